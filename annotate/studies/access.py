@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, Q, QuerySet
 from django.http import Http404
 
+from annotate import prepared
 from annotate.accounts.models import User
 from annotate.corpus.access import by_name, datasets_for
 from annotate.studies.models import Assignment, Invitation, Item, KnownItem, Rater, Scheme, Study
@@ -17,7 +18,7 @@ from annotate.studies.models import Assignment, Invitation, Item, KnownItem, Rat
 M = TypeVar("M", bound=Model)
 
 
-def _one(rows: QuerySet[M], missing: str) -> M:
+def _one(rows: QuerySet[M] | list[M], missing: str) -> M:
     for row in rows[:1]:
         return row
     raise Http404(missing)
@@ -73,16 +74,28 @@ def get_invitation(study: Study, invitation_id: int) -> Invitation:
 
 
 def raters_of(user: User) -> QuerySet[Rater]:
-    return user.raters.filter(study__dataset__is_ready=True).select_related("study__scheme")
+    return _ready_raters().filter(user=user)
+
+
+def _ready_raters() -> QuerySet[Rater]:
+    return Rater.objects.filter(study__dataset__is_ready=True).select_related("study__scheme")
+
+
+@prepared.select
+def _own_raters(user_id: int, study: str) -> QuerySet[Rater]:
+    return _ready_raters().filter(user=user_id, study__name=study)
+
+
+@prepared.select
+def _own_assignments(user_id: int, assignment_id: int) -> QuerySet[Assignment]:
+    own = Assignment.objects.filter(rater__user=user_id, pk=assignment_id)
+    return own.select_related("rater__study__scheme", "item__question__passage")
 
 
 def get_rater(user: User, study: str) -> Rater:
-    raters = Rater.objects.none() if "\0" in study else raters_of(user).filter(study__name=study)
+    raters = [] if "\0" in study else _own_raters(user.pk, study)
     return _one(raters, f"You are not an annotator of a study named “{study}”.")
 
 
 def get_assignment(user: User, assignment_id: int) -> Assignment:
-    own = Assignment.objects.filter(rater__user=user, pk=assignment_id)
-    return _one(
-        own.select_related("rater__study__scheme", "item__question__passage"), "You have no such assignment."
-    )
+    return _one(_own_assignments(user.pk, assignment_id), "You have no such assignment.")

@@ -1,11 +1,13 @@
 """Saving what an annotator sends. A finished label can be revised, but nothing here takes one away."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotate import prepared
 from annotate.studies import claims, places, quality, rules, storage
 from annotate.studies.models import Annotation, Assignment, Attempt, Item, KnownItem, Rater, Study
 from mrckit.records import Label
@@ -45,7 +47,7 @@ def save_annotation(
         raise ValidationError({"state": "A practice item cannot be skipped. Give your best answer."})
 
     with places.turn(assignment.rater.study_id) as study:
-        assignment.refresh_from_db(fields=["state", "expires_at"])
+        _refresh_claim(assignment)
         annotation = None if assignment.known_id else _annotation_of(assignment)
         before = saved_for(assignment) if assignment.known_id else _saved(annotation)
         if state == State.DRAFT and before and before.state == State.SKIPPED:
@@ -65,12 +67,18 @@ def save_annotation(
             storage.write_label(annotation, label, scheme=scheme, author_id=assignment.rater.user_id)
         _update_claim(assignment, study, state)
         if after.is_finished and not (before and before.is_finished) and not assignment.is_practice:
-            Rater.objects.filter(pk=assignment.rater_id).update(done=F("done") + 1)
+            _count_as_done(assignment.rater_id)
     return after
 
 
 def _annotation_of(assignment: Assignment) -> Annotation | None:
-    return Annotation.objects.filter(item=assignment.item_id, rater=assignment.rater_id).first()
+    return next(iter(_annotations(assignment.item_id, assignment.rater_id)), None)
+
+
+def _refresh_claim(assignment: Assignment) -> None:
+    if not (rows := _claims(assignment.pk)):
+        raise Assignment.DoesNotExist("The assignment has been deleted.")
+    assignment.state, assignment.expires_at = rows[0]
 
 
 def _saved(annotation: Annotation | None) -> Saved | None:
@@ -119,18 +127,41 @@ def _write_attempt(assignment: Assignment, known: KnownItem, saved: Saved) -> No
 
 
 def _update_claim(assignment: Assignment, study: Study, state: str) -> None:
-    claim = Assignment.objects.filter(pk=assignment.pk)
     was_held = assignment.state == Assignment.State.HELD
     if state == State.DRAFT:
         if was_held and assignment.item_id and study.state != Study.State.CLOSED:
-            claim.update(expires_at=claims.claim_end(study))
+            Assignment.objects.filter(pk=assignment.pk).update(expires_at=claims.claim_end(study))
         return
     ended = Assignment.State.SKIPPED if state == State.SKIPPED else Assignment.State.DONE
-    claim.update(state=ended, expires_at=None)
+    _end_claim(assignment.pk, ended)
     if assignment.item_id is None:
         return
-    item = Item.objects.filter(pk=assignment.item_id)
     if was_held and state == State.SUBMITTED:
-        item.update(version=F("version") + 1)  # The usual case: the label takes the claim's place.
+        _mark_changed(assignment.item_id)  # The usual case: the label takes the claim's place.
     else:
-        places.recount(item)
+        places.recount(Item.objects.filter(pk=assignment.item_id))
+
+
+@prepared.select
+def _claims(assignment_id: int) -> QuerySet[Assignment, tuple[str, datetime | None]]:
+    return Assignment.objects.filter(pk=assignment_id).values_list("state", "expires_at")
+
+
+@prepared.select
+def _annotations(item_id: int | None, rater_id: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(item=item_id, rater=rater_id)
+
+
+@prepared.update
+def _end_claim(assignment_id: int, state: str) -> prepared.Change:
+    return Assignment.objects.filter(pk=assignment_id), {"state": state, "expires_at": None}
+
+
+@prepared.update
+def _mark_changed(item_id: int) -> prepared.Change:
+    return Item.objects.filter(pk=item_id), {"version": F("version") + 1}
+
+
+@prepared.update
+def _count_as_done(rater_id: int) -> prepared.Change:
+    return Rater.objects.filter(pk=rater_id), {"done": F("done") + 1}

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
+from annotate import prepared
 from annotate.studies.models import Annotation, Assignment, Item, Study
 
 
@@ -17,7 +18,14 @@ def lock(study_id: int) -> Study:
 
     The writes are milliseconds long, and one lock with no order to get wrong is what keeps the overlap exact.
     """
-    return Study.objects.select_for_update(no_key=True).get(pk=study_id)
+    for study in _locked(study_id):
+        return study
+    raise Study.DoesNotExist("The study has been deleted.")
+
+
+@prepared.select
+def _locked(study_id: int) -> QuerySet[Study]:
+    return Study.objects.select_for_update(no_key=True).filter(pk=study_id)
 
 
 @contextmanager

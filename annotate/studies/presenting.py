@@ -1,9 +1,10 @@
 """What an annotator is shown: never anyone else's label, nor a hint of an item's subset or of a check."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import F, QuerySet
 
+from annotate import prepared
 from annotate.corpus.models import Parse, Question
 from annotate.studies import quality, sampling, storage
 from annotate.studies.labelling import Saved, saved_for
@@ -15,9 +16,8 @@ NO_PASSAGE = {"title": "", "text": "", "sentences": [], "documents": []}
 
 
 def present(assignment: Assignment, rater: Rater) -> dict[str, Any]:
-    subjects: QuerySet = KnownItem.objects.all() if assignment.known_id else Item.objects.all()
-    subjects = subjects.annotate(sentences=F("question__passage__parse__sentences"))
-    subject = subjects.select_related("question__passage").get(pk=assignment.known_id or assignment.item_id)
+    subjects = _known_items if assignment.known_id else _items
+    [subject] = subjects(cast(int, assignment.known_id or assignment.item_id))
     saved = None if assignment.is_new else saved_for(assignment)
     content = _content(subject, subject.sentences, rater.study)
     return {
@@ -29,6 +29,21 @@ def present(assignment: Assignment, rater: Rater) -> dict[str, Any]:
         "practice": assignment.is_practice,
         **feedback(assignment, saved, rater.study.scheme),
     }
+
+
+@prepared.select
+def _items(item_id: int) -> QuerySet:
+    return _with_text(Item.objects.filter(pk=item_id))
+
+
+@prepared.select
+def _known_items(known_id: int) -> QuerySet:
+    return _with_text(KnownItem.objects.filter(pk=known_id))
+
+
+def _with_text(subjects: QuerySet) -> QuerySet:
+    subjects = subjects.annotate(sentences=F("question__passage__parse__sentences"))
+    return subjects.select_related("question__passage")
 
 
 def content_of(subject: Showing, study: Study) -> dict[str, Any]:

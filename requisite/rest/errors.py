@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation, ValidationError
+from django.core.exceptions import ObjectDoesNotExist, SuspiciousOperation, ValidationError
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
@@ -17,6 +17,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return accepted(context["request"], error.plan)
     if isinstance(error, ValidationError):
         error = exceptions.ValidationError(as_serializer_error(error))
+    elif isinstance(error, ObjectDoesNotExist):
+        error = exceptions.NotFound("It was deleted while this request was under way.")
     elif isinstance(error, AmbiguousInput):
         error = exceptions.ValidationError({"detail": str(error), "option": error.option})
     elif isinstance(error, UserError | SuspiciousOperation):

@@ -1,3 +1,4 @@
+import gc
 import resource
 from typing import Any
 
@@ -27,6 +28,7 @@ class _Server(BaseApplication):
 
         get_resolver().url_patterns  # noqa: B018  (import the views once, before forking)
         connections.close_all()
+        gc.freeze()  # Or a request now and then waits for the collector to walk all that was imported.
         return application
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.studies.known import set_known_label
 from annotate.studies.schemes import create_scheme
-from annotate.studies.setup import change_study
+from annotate.studies.setup import change_study, set_excluded
 from annotate.studies.votes import load_votes
 from mrckit.records import Label
 from tests import builders
@@ -231,6 +231,32 @@ def test_a_paused_study_keeps_the_label_in_hand(desk_of):
     change_study(study=desk.study, state="open")
     desk.page.get_by_role("button", name="Look again").click()
     expect(desk.question).to_have_text("Who left?")
+
+
+@pytest.mark.parametrize(
+    ("end", "heading"),
+    [
+        (lambda study: change_study(study=study, state="closed"), "The study is closed"),
+        (lambda study: set_excluded(rater=study.raters.get(), is_excluded=True), "Your part in this study"),
+    ],
+)
+def test_an_ending_says_why_and_keeps_the_label_in_hand(desk_of, end, heading):
+    desk = desk_of(completion_code="DONE42")
+    end(desk.study)
+    desk.do("1 e Enter")
+    desk.expect_text(heading)
+    assert desk.annotations().count() + desk.annotations("surplus").count() == 1
+    expect(desk.page.get_by_text("DONE42")).to_have_count(0)
+
+
+def test_a_failed_practice_round_ends_without_the_code(page_as, ann, story):
+    study = builders.make_study(story, annotators=[ann], completion_code="DONE42")
+    known = Label(frozenset({"causal"}))
+    set_known_label(study=study, question=story.questions.first(), purpose="practice", label=known)
+    desk = Desk(page_as(ann), study)
+    desk.do("1 w Enter Enter")
+    desk.expect_text("You did not reach its pass mark")
+    expect(desk.page.get_by_text("DONE42")).to_have_count(0)
 
 
 def test_seconds_leave_out_idle_and_hidden_time(page_as, ann, story):

@@ -2,6 +2,7 @@ from functools import cached_property
 
 from django.db import models
 
+from annotate import prepared
 from annotate.accounts.models import User
 from annotate.corpus import names
 
@@ -49,7 +50,7 @@ class Scheme(models.Model):
 
     @cached_property
     def skills_by_key(self) -> dict[str, "Skill"]:
-        return {skill.key: skill for skill in self.skills.all()}
+        return {skill.key: skill for skill in _skills_of(self.pk)}
 
 
 class Skill(models.Model):
@@ -69,3 +70,8 @@ class Skill(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+@prepared.select
+def _skills_of(scheme_id: int) -> models.QuerySet[Skill]:
+    return Skill.objects.filter(scheme=scheme_id)
