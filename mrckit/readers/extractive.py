@@ -1,20 +1,18 @@
 """Models that answer by pointing at a span of the passage."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import logsumexp
 
-from mrckit.readers.batching import Batcher, default_budget
 from mrckit.readers.devices import check_finite
-from mrckit.readers.pretrained import NeuralReader, Source
 from mrckit.readers.protocol import Example
 from mrckit.readers.thresholds import apply_threshold
-from mrckit.readers.windows import Window, WindowCutter
+from mrckit.readers.windowed import WindowedReader
+from mrckit.readers.windows import Window
 from mrckit.records import Reply, Span, Style
 
 
@@ -28,18 +26,9 @@ class Candidate:
     probability: float
 
 
-class ExtractiveReader(NeuralReader):
+class ExtractiveReader(WindowedReader):
     kind = "extractive"
     styles = frozenset({Style.SPAN, Style.FREE})
-
-    def __init__(self, source: Source, device: str, given: Mapping[str, Any]) -> None:
-        super().__init__(source, device, given)
-        self.batcher = Batcher(self.parameters["batch_tokens"] or default_budget(self.device))
-        self.cutter = WindowCutter(
-            self.tokenizer,
-            max_tokens=self.parameters["max_tokens"],
-            history_turns=self.parameters["history_turns"],
-        )
 
     def read(self, examples: Sequence[Example]) -> list[Reply]:
         groups = self.cutter.span_windows(examples, self.parameters["window_overlap"])

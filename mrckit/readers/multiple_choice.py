@@ -5,27 +5,17 @@ from typing import Any
 
 import torch
 
-from mrckit.readers.batching import Batcher, default_budget
 from mrckit.readers.choices import choose, softmax
 from mrckit.readers.devices import check_finite
-from mrckit.readers.pretrained import NeuralReader, Source
 from mrckit.readers.protocol import Example
-from mrckit.readers.windows import Window, WindowCutter
+from mrckit.readers.windowed import WindowedReader
+from mrckit.readers.windows import Window
 from mrckit.records import Reply, Style
 
 
-class MultipleChoiceReader(NeuralReader):
+class MultipleChoiceReader(WindowedReader):
     kind = "multiple-choice"
     styles = frozenset({Style.CHOICE, Style.CLOZE})
-
-    def __init__(self, source: Source, device: str, given: Mapping[str, Any]) -> None:
-        super().__init__(source, device, given)
-        self.batcher = Batcher(self.parameters["batch_tokens"] or default_budget(self.device))
-        self.cutter = WindowCutter(
-            self.tokenizer,
-            max_tokens=self.parameters["max_tokens"],
-            history_turns=self.parameters["history_turns"],
-        )
 
     def read(self, examples: Sequence[Example]) -> list[Reply]:
         groups = self.cutter.option_windows(examples)

@@ -69,13 +69,22 @@ def _named_options(example: Example, line: str) -> set[int]:
     labels = [label for label in _LABEL_SEPARATOR.split(line.upper()) if label]
     if labels and all(label in positions for label in labels):
         return {positions[label] for label in labels}
-    # Before the leading label, because an option's own text may start like one: "A. Lincoln".
-    for same in (str.casefold, normalize):
-        matches = {place for place, option in enumerate(example.options) if same(option) == same(line) != ""}
-        if len(matches) == 1:
-            return matches
-    leading = _LEADING_LABEL.match(line)
+    leading, quoted = _LEADING_LABEL.match(line), _quoted_options(example, line)
     if not leading or leading[1] not in positions:
-        return set()
+        return quoted if len(quoted) == 1 else set()
+    # An option's own text may start like a label: "A. Lincoln".
+    if len(own := {place for place in quoted if _LEADING_LABEL.match(example.options[place])}) == 1:
+        return own
+    if (after := _quoted_options(example, line[leading.end() :])) and positions[leading[1]] not in after:
+        return set()  # The label names one option, and the text another.
     others = re.findall(r"(?:[,;]|\band|\bor)\s+\(?(\w+)[).:]\s", line)
     return {positions[label] for label in [leading[1], *others] if label in positions}
+
+
+def _quoted_options(example: Example, text: str) -> set[int]:
+    for same in (str.casefold, normalize):
+        if found := {
+            place for place, option in enumerate(example.options) if same(option) == same(text) != ""
+        }:
+            return found
+    return set()

@@ -45,6 +45,9 @@ def test_writing_no_answer_is_unparsed(written):
         ("C\nBecause it barks.", 2),
         ("A dog", 2),
         ("A. Lincoln", 1),
+        ("a. lincoln.", 1),
+        ("A. the cat", 0),
+        ("B. A. Lincoln", 1),
         ("None", 3),
     ],
 )
@@ -53,7 +56,8 @@ def test_an_option_is_named_by_label_or_text(written, choice):
 
 
 @pytest.mark.parametrize(
-    "written", ["E", "A or C", "A, C", "A horse", "A. the cat or C. a dog", "I cannot say."]
+    "written",
+    ["E", "A or C", "A, C", "A horse", "A. the cat or C. a dog", "I cannot say.", "A. dog", "C. the cat"],
 )
 def test_a_doubtful_choice_is_kept_as_unparsed(written):
     assert parse_choices(CHOICE, written) == Reply(text=written, unparsed=True)
