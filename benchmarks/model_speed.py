@@ -1,6 +1,6 @@
 """Time a whole run, database included, against the usual loop, the bare forward passes and the plain way.
 
-python -m benchmarks.model_speed [--questions 96] [--choice-questions 12] [--device cpu]
+python -m benchmarks.model_speed [--questions 96] [--choice-questions 12] [--rounds 4] [--device cpu]
 
 Every side gets the same loaded model and the same questions, and no answer is reused.
 """
@@ -54,6 +54,7 @@ class Job:
         from analysis.runs.predicting import predict_plan
         from jobs.running import run_in_foreground
 
+        self.run.predictions.all().delete()  # Those of the round before, which would be reused.
         run_in_foreground(predict_plan(self.run, device=self.device))
 
     def answers(self, field: str) -> list[Any]:
@@ -153,23 +154,36 @@ def report_agreement(ours: list[Any], theirs: list[Any]) -> None:
     print(f"  the same answers      {same} of {len(ours)} (target: all)")
 
 
-def extractive(job: Job) -> None:
+def in_turns(sides: list[Callable[[], Any]], rounds: int) -> tuple[list[Any], list[float]]:
+    """Each side's result and mean time. Every other round goes backwards, so drift falls on all alike."""
+    results, seconds = {}, dict.fromkeys(sides, 0.0)
+    for number in range(rounds):
+        for side in sides[::-1] if number % 2 else sides:
+            results[side], taken = timed(side)
+            seconds[side] += taken / rounds
+    return [results[side] for side in sides], list(seconds.values())
+
+
+def extractive(job: Job, rounds: int) -> None:
     batches = ready_batches(job.reader, job.examples)
     forward_passes(job.reader, batches[:3])  # Or whichever side goes first pays for growing the heap.
-    _, job_seconds = timed(job.carry_out)
-    report_job(job, job_seconds)
-    _, seconds = timed(lambda: forward_passes(job.reader, batches))
-    report("bare forward passes", seconds, job_seconds, 0.9)
-    answers, seconds = timed(lambda: usual_loop(job.reader, job.examples))
-    report("usual loop", seconds, job_seconds, 2)
+    sides = [
+        lambda: forward_passes(job.reader, batches),
+        job.carry_out,
+        lambda: usual_loop(job.reader, job.examples),
+    ]
+    (_, _, answers), (bare, whole, usual) = in_turns(sides, rounds)
+    report_job(job, whole)
+    report("bare forward passes", bare, whole, 0.9)
+    report("usual loop", usual, whole, 2)
     report_agreement(job.answers("text"), answers)
 
 
-def causal(job: Job) -> None:
-    _, job_seconds = timed(job.carry_out)
-    report_job(job, job_seconds)
-    answers, seconds = timed(lambda: once_per_option(job.reader, job.examples))
-    report("once per option", seconds, job_seconds, 2.5)
+def causal(job: Job, rounds: int) -> None:
+    sides = [job.carry_out, lambda: once_per_option(job.reader, job.examples)]
+    (_, answers), (whole, plain) = in_turns(sides, rounds)
+    report_job(job, whole)
+    report("once per option", plain, whole, 2.5)
     report_agreement(job.answers("choices"), answers)
 
 
@@ -177,6 +191,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=int, default=96, help="a random sample of the SQuAD file")
     parser.add_argument("--choice-questions", type=int, default=12, help="the first of the MCTest file")
+    parser.add_argument("--rounds", type=int, default=4, help="how often each side is timed")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--squad", type=Path, default=DATA / "squad" / "dev-v1.1.json")
     parser.add_argument("--mctest", type=Path, default=DATA / "mctest" / "mc160.dev.tsv")
@@ -193,8 +208,10 @@ def main() -> None:
         from requisite.database import ensure_migrated
 
         ensure_migrated()
-        extractive(Job("squad", [given.squad], EXTRACTIVE, given.device, sample=given.questions))
-        causal(Job("mctest", mctest, CAUSAL, given.device, limit=given.choice_questions))
+        extractive(
+            Job("squad", [given.squad], EXTRACTIVE, given.device, sample=given.questions), given.rounds
+        )
+        causal(Job("mctest", mctest, CAUSAL, given.device, limit=given.choice_questions), given.rounds)
 
 
 if __name__ == "__main__":
