@@ -48,6 +48,10 @@ def test_writing_no_answer_is_unparsed(written):
         ("a. lincoln.", 1),
         ("A. the cat", 0),
         ("B. A. Lincoln", 1),
+        ("C - a dog", 2),
+        ("C\nC. It barks.", 2),
+        ("C\nWhy:\nA. It would not bark.", 2),
+        ("A. It is not said.\nC. It fits.\nThus, the answer is C.", 2),
         ("None", 3),
     ],
 )
@@ -57,7 +61,19 @@ def test_an_option_is_named_by_label_or_text(written, choice):
 
 @pytest.mark.parametrize(
     "written",
-    ["E", "A or C", "A, C", "A horse", "A. the cat or C. a dog", "I cannot say.", "A. dog", "C. the cat"],
+    [
+        "E",
+        "A or C",
+        "A, C",
+        "A horse",
+        "A. the cat or C. a dog",
+        "I cannot say.",
+        "A. dog",
+        "C. the cat",
+        "A\nC",
+        "A) a pet / C) a pup",
+        "A. It is not said.\nLook again.\nC. It fits.\nSo I choose C.",
+    ],
 )
 def test_a_doubtful_choice_is_kept_as_unparsed(written):
     assert parse_choices(CHOICE, written) == Reply(text=written, unparsed=True)
@@ -66,6 +82,31 @@ def test_a_doubtful_choice_is_kept_as_unparsed(written):
 @pytest.mark.parametrize("written", ["C, A", "A and C", "A. the cat\nC. a dog", "A. the cat, C. a dog"])
 def test_several_options(written):
     assert parse_choices(replace(CHOICE, multiple=True), written).choices == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("written", "choices"),
+    [
+        ("A\nC - a dog", (0, 2)),
+        ("- A\n- C", (0, 2)),
+        ("A\n\nExplanation:\nC. It is not said.", (0,)),
+        ("A. the cat\nD. a dog", ()),
+        ("A. It is not said.\nC. It fits.", ()),
+    ],
+)
+def test_of_several_options_none_is_dropped_or_added(written, choices):
+    reply = parse_choices(replace(CHOICE, multiple=True), written)
+    assert (reply.choices, reply.unparsed) == (choices, not choices)
+
+
+def test_an_options_text_may_be_another_label():
+    assert parse_choices(replace(CHOICE, options=("C", "H", "O"), multiple=True), "A. C").choices == (0,)
+
+
+def test_a_title_is_not_a_label():
+    example = replace(CHOICE, options=("Mrs Lee", "Mr. Lee", "Mrs. Lee"))
+    assert parse_choices(example, "A. Mrs Lee").choices == (0,)
+    assert parse_choices(example, "A. Mr. Lee").unparsed
 
 
 def test_none_of_several_options():
