@@ -15,6 +15,12 @@ from jobs import scheduling
 from jobs.plans import subject_of
 from mrckit.formats import read_dataset
 
+# A text that was wrapped to a width, and how it should read. Each {} is a break in mid-sentence.
+_LINES = (
+    "Ann walked to the mill by the river with{}Bo, who had a basket of bread and a little{}cheese.\n\nEnd."
+)
+WRAPPED, FLOWING = (_LINES.replace("{}", gap) for gap in "\n ")
+
 # Each passage's questions, as id, text and answer.
 STORIES = {
     "🙂 Ann left. Bo stayed. He fed the cat because it was hungry.": [

@@ -56,6 +56,15 @@ def test_sentences_past_the_ninth_take_one_key_each(page_as, ann):
     assert [text[start:end][4:6] for start, end in label.evidence] == ["02", "10", "11", "18", "19"]
 
 
+def test_a_wrapped_passage_reads_as_prose(page_as, ann):
+    walk = builders.split_sentences(
+        builders.make_dataset("walk", {builders.WRAPPED: [("q", "What?", "cheese")]})
+    )
+    desk = Desk(page_as(ann), builders.make_study(walk, annotators=[ann]))
+    assert desk.page.locator("#passage").text_content() == builders.FLOWING
+    expect(desk.page.locator("#passage .gold")).to_have_text("cheese")
+
+
 def test_an_incomplete_label_is_stopped_and_special_choices_stand_alone(desk_of):
     desk = desk_of()
     desk.do("Enter")

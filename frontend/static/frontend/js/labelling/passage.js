@@ -5,6 +5,13 @@ import { goldMarks, marked, sharedMarks, unitOffsets } from "./marks.js";
 
 const scroller = byId("scroller");
 
+// A text that was wrapped to a width flows again, at the same offsets. marking.py has the same rule.
+function unwrapped(text) {
+  const wrap = /(?<=.{39}[\p{L}\p{N}_,;])\n(?=\S)/gu;
+  const isWrapped = [...text.matchAll(wrap)].some(({ index }) => /\p{Ll}/u.test(text[index + 1]));
+  return isWrapped ? text.replace(wrap, " ") : text;
+}
+
 // Returns the sentences as {span, node}. Spans stay in the server's code points.
 export function drawPassage({ passage, question }) {
   byId("passage-title").textContent = passage?.documents?.length ? "" : (passage?.title ?? "").replaceAll("_", " ");
@@ -12,7 +19,7 @@ export function drawPassage({ passage, question }) {
     byId("passage").replaceChildren(element("p", { className: "empty" }, "This question has no passage."));
     return [];
   }
-  const { text } = passage;
+  const text = unwrapped(passage.text);
   const offsets = unitOffsets(text);
   const marks = [...goldMarks(text, offsets, question.answers), ...sharedMarks(text, question.text)];
   const documents = [...(passage.documents ?? [])];
