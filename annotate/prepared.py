@@ -12,6 +12,7 @@ from datetime import datetime
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.models import Expression, Model, QuerySet
 from django.db.models.query import get_related_populators
@@ -38,6 +39,13 @@ def select(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 def update(build: Callable[P, Change]) -> Callable[P, int]:
     """Make the change, and return the number of rows that matched."""
     return _prepared(build, _Update)
+
+
+def only(rows: list[Row]) -> Row:
+    """The row that a lookup by primary key found, as `QuerySet.get` would give it."""
+    if not rows:
+        raise ObjectDoesNotExist("The row has been deleted.")
+    return rows[0]
 
 
 def _prepared(build: Callable[..., Any], kind: "type[_Select | _Update]") -> Callable[..., Any]:

@@ -22,7 +22,7 @@ def claim_next(rater: Rater) -> Assignment | None:
 
 
 def _claim(study: Study, rater: Rater) -> Assignment | None:
-    [(rater.is_excluded, rater.done, rater.group_in_hand)] = _standing(rater.pk)
+    rater.is_excluded, rater.done, rater.group_in_hand = prepared.only(_standing(rater.pk))
     if study.state != Study.State.OPEN or rater.is_excluded:
         return None
     unfinished = _unfinished(rater.pk)

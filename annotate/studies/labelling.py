@@ -47,7 +47,7 @@ def save_annotation(
         raise ValidationError({"state": "A practice item cannot be skipped. Give your best answer."})
 
     with places.turn(assignment.rater.study_id) as study:
-        _refresh_claim(assignment)
+        assignment.state, assignment.expires_at = prepared.only(_claims(assignment.pk))
         annotation = None if assignment.known_id else _annotation_of(assignment)
         before = saved_for(assignment) if assignment.known_id else _saved(annotation)
         if state == State.DRAFT and before and before.state == State.SKIPPED:
@@ -73,12 +73,6 @@ def save_annotation(
 
 def _annotation_of(assignment: Assignment) -> Annotation | None:
     return next(iter(_annotations(assignment.item_id, assignment.rater_id)), None)
-
-
-def _refresh_claim(assignment: Assignment) -> None:
-    if not (rows := _claims(assignment.pk)):
-        raise Assignment.DoesNotExist("The assignment has been deleted.")
-    assignment.state, assignment.expires_at = rows[0]
 
 
 def _saved(annotation: Annotation | None) -> Saved | None:

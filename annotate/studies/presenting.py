@@ -17,7 +17,7 @@ NO_PASSAGE = {"title": "", "text": "", "sentences": [], "documents": []}
 
 def present(assignment: Assignment, rater: Rater) -> dict[str, Any]:
     subjects = _known_items if assignment.known_id else _items
-    [subject] = subjects(cast(int, assignment.known_id or assignment.item_id))
+    subject = prepared.only(subjects(cast(int, assignment.known_id or assignment.item_id)))
     saved = None if assignment.is_new else saved_for(assignment)
     content = _content(subject, subject.sentences, rater.study)
     return {

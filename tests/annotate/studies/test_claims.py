@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotate.corpus.subsets import create_subset
 from annotate.studies import setup
+from annotate.studies.claims import claim_next
 from annotate.studies.models import Assignment, Item
 from annotate.studies.votes import submitted
 from tests import builders
@@ -118,6 +119,17 @@ def test_an_unparsed_passage_is_answered_with_a_job(olga, annotator, ann):
     study = builders.make_study(builders.make_dataset("raw", owner=olga), annotators=[ann])
     person = annotator(ann, study)
     assert person.client.post(f"{person.base}/next/").status_code == 202
+
+
+def test_a_study_that_is_deleted_in_mid_request_is_not_found(study, annotator, ann, monkeypatch):
+    def claim_and_delete(rater):
+        assignment = claim_next(rater)
+        Item.objects.all().delete()
+        return assignment
+
+    monkeypatch.setattr("annotate.studies.api.labelling.claim_next", claim_and_delete)
+    person = annotator(ann, study)
+    assert person.client.post(f"{person.base}/next/").status_code == 404
 
 
 def statements(queries):
