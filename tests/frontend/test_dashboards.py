@@ -97,6 +97,14 @@ def test_names_stay_text_in_csv_and_latex():
     assert r"=a\_b\&c & $-$1.50 \\" in table.latex()
 
 
+def test_a_wide_latex_table_stacks_its_intervals_and_prints_its_notes():
+    rows = [Row(group, "alpha", "mean", 1.5, 1, 2, 9, note="Under 5% of them.") for group in "abc"]
+    narrow, wide = (pivot("T", some, Names(Scope())).latex() for some in (rows[:2], rows))
+    assert r"1.50\textsuperscript{1} {\scriptsize (1.00 to 2.00)}" in narrow
+    assert r"1.50\textsuperscript{1}\\[-0.4ex]{\scriptsize 1.00 to 2.00}" in wide
+    assert wide.endswith(r"\par{\footnotesize\textsuperscript{1}Under 5\% of them.\par}" + "\n")
+
+
 def test_the_papers_column_stands_only_beside_its_benchmarks(get, labelled):
     assert "published" not in get("skills/?study=labelled").content.decode()
     Dataset.objects.update(format="mctest")
