@@ -1,10 +1,12 @@
 """The sentences and readability of the evidence that annotators selected, found when a report needs them."""
 
 import hashlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from analysis.models import EvidenceReadability
@@ -16,6 +18,7 @@ from mrckit.methods import parsing, readability
 from mrckit.records import Span
 
 CHUNK_SIZE = 200
+START, END = itemgetter(0), itemgetter(1)
 
 # A passage's primary key, and spans of it.
 Selection = tuple[int, tuple[Span, ...]]
@@ -51,13 +54,16 @@ def sentences_of(study: Study, selections: set[Selection]) -> dict[Selection, fr
     for batch in slices(sorted({pk for pk, _ in new}), 900):
         sentences.update(Parse.objects.filter(pk__in=batch).values_list("pk", "sentences"))
     for pk, spans in new:
-        known[pk, spans] = frozenset(
-            number
-            for number, (first, last) in enumerate(sentences[pk])
-            for start, end in spans
-            if start < last and first < end
-        )
+        known[pk, spans] = _touched(sentences[pk], spans)
     return known
+
+
+def _touched(sentences: list[Span], spans: Iterable[Span]) -> frozenset[int]:
+    """Sentences are in order, and do not overlap."""
+    touched: list[int] = []
+    for start, end in spans:
+        touched += range(bisect_right(sentences, start, key=END), bisect_left(sentences, end, key=START))
+    return frozenset(touched)
 
 
 def measure_plan(selections: Iterable[Selection], *, studies: Sequence[Study] = ()) -> Plan:

@@ -4,8 +4,8 @@
     python -m benchmarks.dashboards --questions 10000
 
 Five raters give two labels to 15% of the questions, and two runs answer them all. Nothing is parsed: passages
-and evidence get random stored measures. Times are of the whole response, without the network or the drawing.
-"First" is a process that has not yet read these labels or scores. "After a label" is the median of three
+and evidence get random stored measures. Times are of the whole response from `requisite serve`, on loopback.
+"First" is a new server, which has not yet read these labels or scores. "After a label" is the median of five
 views, each straight after a label was submitted.
 """
 
@@ -17,10 +17,16 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import django
+
+from benchmarks.labelling import Annotator
+from tests.site import Site
 
 TARGET_SECONDS = 1
 LABELLED_SHARE = 0.15
@@ -127,49 +133,53 @@ def store_measures() -> None:
     )
 
 
-def measure() -> None:
+def visitor() -> tuple[str, str]:
+    """The session cookie and the token of an admin who is also an annotator."""
+    from django.conf import settings
     from django.test import Client
 
-    from analysis import evidence
-    from analysis.reports import memory
+    from annotate.accounts.tokens import issue_token
     from annotate.accounts.users import add_user
     from annotate.studies.models import Study
     from annotate.studies.setup import add_annotators
 
-    user = add_user(username="timer", role="admin")
-    client = Client(headers={"host": "127.0.0.1"})
+    user, client = add_user(username="timer", role="admin"), Client()
     client.force_login(user)
     for study in Study.objects.all():
         add_annotators(study=study, users=[user])
+    name = settings.SESSION_COOKIE_NAME
+    return f"{name}={client.cookies[name].value}", issue_token(user=user, name="benchmark")[1]
+
+
+def measure(site: Site) -> None:
+    cookie, token = visitor()
 
     def submit(study: str, label: dict[str, Any]) -> None:
-        claimed = client.post(f"/api/v1/studies/{study}/next/").json()["id"]
-        assert (
-            client.put(f"/api/v1/assignments/{claimed}/annotation/", label, "application/json").status_code
-            == 200
-        )
+        annotator = Annotator(site.url, token)
+        claimed = annotator.send("POST", f"studies/{study}/next/")["id"]
+        annotator.send("PUT", f"assignments/{claimed}/annotation/", label)
 
-    def view(page: str) -> tuple[float, float, bytes]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        response = client.get(f"/reports/{page}")
-        assert response.status_code == 200, page
-        return time.perf_counter() - wall, time.process_time() - cpu, response.content
+    def view(page: str) -> tuple[float, bytes]:
+        started = time.perf_counter()
+        with closing(HTTPConnection(urlsplit(site.url).netloc, timeout=120)) as connection:
+            connection.request("GET", f"/reports/{page}", headers={"Cookie": cookie})
+            response = connection.getresponse()
+            content = response.read()
+        assert response.status == 200, page
+        return time.perf_counter() - started, content
 
-    exact = "skills/?study=skills13&download=skills-needed.csv"
-    figures, stale = view(exact)[2], 0
-    print(f"{'Page':<42}{'First':>8}{'After a label':>15}{'its CPU':>9}   (target: about {TARGET_SECONDS} s)")
+    exact, stale = "skills/?study=skills13&download=skills-needed.csv", 0
+    print(f"{'Page':<42}{'First':>8}{'After a label':>15}   (target: about {TARGET_SECONDS} s)")
     for page in PAGES:
-        for remembered in (memory._latest, memory._outcomes, evidence._known):
-            remembered.cache_clear()
-        first, later = view(page)[0], []
-        for _ in range(3):
-            submit("skills13", {"skills": ["analogy"], "evidence": SENTENCES[:1]})
-            submit("skills6", {"validity": "unsolvable"})
-            later.append(view(page)[:2])
-        before, figures = figures, view(exact)[2]
-        stale += before == figures
-        wall, cpu = map(statistics.median, zip(*later, strict=True))
-        print(f"{page[:41]:<42}{first:>8.2f}{wall:>15.2f}{cpu:>9.2f}", flush=True)
+        with site.serving("--no-workers"):
+            view("validity/")  # An empty page: the server is up, and has read no label or score.
+            first, later, before = view(page)[0], [], view(exact)[1]
+            for _ in range(5):
+                submit("skills13", {"skills": ["analogy"], "evidence": SENTENCES[:1]})
+                submit("skills6", {"validity": "unsolvable"})
+                later.append(view(page)[0])
+            stale += view(exact)[1] == before
+        print(f"{page[:41]:<42}{first:>8.2f}{statistics.median(later):>15.2f}", flush=True)
     print(f"Stale figures after new labels: {stale} of {len(PAGES)} (target: 0)")
 
 
@@ -178,9 +188,9 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=100_000)
     questions = parser.parse_args().questions
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(REQUISITE_HOME=folder, DJANGO_SETTINGS_MODULE="requisite.settings")
-        for name in ("DATABASE_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
+        # One web process, since each remembers for itself and a view could go to any.
+        site = Site(Path(folder), DATABASE_URL="", REDIS_URL="", REQUISITE_WEB_PROCESSES="1")
+        os.environ.update(site.environment)
         django.setup()
         from requisite.database import ensure_migrated
 
@@ -190,7 +200,7 @@ def main() -> None:
             f"{questions:,} questions, "
             f"and {2 * int(questions * LABELLED_SHARE):,} labels in each of two studies"
         )
-        measure()
+        measure(site)
 
 
 if __name__ == "__main__":

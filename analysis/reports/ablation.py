@@ -126,7 +126,7 @@ def _chance_rows(group: str, outcomes: Sequence[Outcome], chances: dict[int, flo
     if outcomes and all(outcome.question_id in chances for outcome in outcomes):
         rates = [chances[outcome.question_id] for outcome in outcomes]
         clusters = [outcome.cluster for outcome in outcomes]
-        yield Row.of(group, ORIGINAL, "chance", Estimate(fmean(rates), n=len(rates)))
+        yield Row.of(group, ORIGINAL, "chance", intervals.chance_mean(rates, clusters))
         relative = intervals.bootstrap_ratio(rates, [primary(outcome) for outcome in outcomes], clusters)
         yield Row.of(group, ORIGINAL, "relative_chance", relative)
 

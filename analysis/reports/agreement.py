@@ -1,18 +1,18 @@
 """How far raters agree: overall, on each skill, and in pairs."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from analysis.reports import evidence
-from analysis.reports.ballots import Integers, Ratings, Test
+from analysis.reports.ballots import Ratings, Test
 from analysis.reports.rows import ALL, Report, Row
 from analysis.reports.scope import Scope, once_per_scope
 from analysis.reports.skills import needs
 from annotate.studies.models import Scheme, Verdict
 from mrckit.methods import agreement, intervals
+from mrckit.methods.bootstrap import Floats, Integers
 from mrckit.methods.intervals import Estimate
 from mrckit.records import NO_SKILL, Label
 
@@ -52,15 +52,13 @@ def agreement_report(scope: Scope, *, pairs_in_detail: int = MAX_PAIRS) -> Repor
     ratings, pairs = ratings_by_group(scope)[ALL], rater_pairs(scope)
     busiest = sorted(pairs, key=lambda pair: (-len(pairs[pair]), pair))[:MAX_PAIRS]
     choices = {key: ratings.marks(point.choice).astype(int) for key, point in points.items()}
+    members = _skill_members(ratings)
     for pair in sorted(busiest):
-        clusters = [ratings.clusters[at] for at in ratings.question[pairs[pair][:, 0]].tolist()]
+        clusters = ratings.cluster_array[ratings.question[pairs[pair][:, 0]]]
         if scheme.multiple:
-            sets = [
-                dict(enumerate(skill_set(ratings.labels[at]) for at in two)) for two in pairs[pair].tolist()
-            ]
-            report.rows.append(
-                _row(pair, "skills", "alpha_masi", agreement.alpha_masi(sets, clusters=clusters))
-            )
+            given, sizes = ratings.kind[pairs[pair].ravel()], np.full(len(clusters), 2)
+            alpha = agreement.alpha_masi_of_numbers(members, given, sizes, clusters=clusters)
+            report.rows.append(_row(pair, "skills", "alpha_masi", alpha))
         for key, point in points.items():
             if not point.is_tick or pair in busiest[:pairs_in_detail]:
                 report.rows.append(_cohen_row(pair, key, point, choices[key][pairs[pair]], clusters))
@@ -84,11 +82,16 @@ def ratings_by_group(scope: Scope) -> dict[str, Ratings]:
 def rater_pairs(scope: Scope) -> dict[str, Integers]:
     """For each pair of raters, the positions of their labels of the same questions."""
     ratings = ratings_by_group(scope)[ALL]
-    raters, shared = ratings.raters, defaultdict(list)
-    for one, other in ratings.pairs.tolist():
-        first, second = (one, other) if raters[one] < raters[other] else (other, one)
-        shared[f"{raters[first]}|{raters[second]}"].append((first, second))
-    return {pair: np.array(positions) for pair, positions in shared.items()}
+    names = {name: number for number, name in enumerate(sorted(set(ratings.raters)))}
+    raters = np.array([names[name] for name in ratings.raters], dtype=int)
+    pairs = np.take_along_axis(ratings.pairs, raters[ratings.pairs].argsort(axis=1), axis=1)
+    whose = raters[pairs] @ [len(names), 1]
+    order = whose.argsort(kind="stable")
+    starts = np.unique(whose[order], return_index=True)[1]
+    return {
+        "|".join(ratings.raters[at] for at in shared[0]): shared
+        for shared in np.split(pairs[order], starts)[1:]
+    }
 
 
 def skill_set(label: Label) -> frozenset[str]:
@@ -96,10 +99,11 @@ def skill_set(label: Label) -> frozenset[str]:
 
 
 def _group_rows(scope: Scope, group: str, ratings: Ratings, points: dict[str, Point]) -> Iterator[Row]:
-    scheme = scope.need_scheme()
+    scheme, clusters = scope.need_scheme(), ratings.cluster_array
     if scheme.multiple:
-        sets = _by_question(ratings, map(skill_set, ratings.labels))
-        yield _row(group, "skills", "alpha_masi", agreement.alpha_masi(sets, clusters=ratings.clusters))
+        members = _skill_members(ratings)
+        alpha = agreement.alpha_masi_of_numbers(members, ratings.kind, ratings.sizes, clusters=clusters)
+        yield _row(group, "skills", "alpha_masi", alpha)
     for key, point in points.items():
         choices = ratings.marks(point.choice)
         counts = np.column_stack([ratings.sums(choices == number) for number in range(point.categories)])
@@ -108,29 +112,36 @@ def _group_rows(scope: Scope, group: str, ratings: Ratings, points: dict[str, Po
             ticked = ratings.shares(choices)
             yield Row.of(group, key, "prevalence", intervals.wilson(float(ticked.sum()), len(ticked)))
             share = float(ticked[ratings.sizes > 1].mean()) if len(ratings.pairs) else 0
-        for measure, estimate in agreement.from_counts(counts, clusters=ratings.clusters).items():
+        for measure, estimate in agreement.from_counts(counts, clusters=clusters).items():
             yield _row(group, key, measure, estimate, share)
     if scheme.asks_evidence:
-        # A rater who selected no evidence is left out.
-        touched = (
-            evidence.sentences(scope, ratings) if len(ratings.pairs) else [frozenset()] * len(ratings.labels)
-        )
-        chosen = _by_question(ratings, (found or None for found in touched))
-        yield _row(group, "evidence", "f1", agreement.evidence_f1(chosen, clusters=ratings.clusters))
+        yield _row(group, "evidence", "f1", _evidence_f1(scope, ratings))
 
 
-def _by_question(ratings: Ratings, values: Iterable[frozenset | None]) -> list[dict[str, frozenset]]:
-    grouped: list[dict[str, frozenset]] = [{} for _ in ratings.votes]
-    for question, rater, value in zip(ratings.question.tolist(), ratings.raters, values, strict=True):
-        if value is not None:
-            grouped[question][rater] = value
-    return grouped
+def _skill_members(ratings: Ratings) -> Floats:
+    return agreement.set_members([skill_set(kind) for kind in ratings.kinds])
 
 
-def _cohen_row(pair: str, key: str, point: Point, choices: Integers, clusters: list[int]) -> Row:
-    first, second = ([None if choice == SILENT else choice for choice in said] for said in choices.T.tolist())
+def _evidence_f1(scope: Scope, ratings: Ratings) -> Estimate:
+    if len(ratings.pairs):
+        means = ratings.pair_means(evidence_overlap(scope, ratings, ratings.pairs))
+        if not np.isnan(means).all():
+            return intervals.bootstrap_mean(means, ratings.cluster_array)
+    return Estimate(note=agreement.NO_PAIRS)
+
+
+def evidence_overlap(scope: Scope, ratings: Ratings, pairs: Integers) -> Floats:
+    """The F1 of each two labels' sentences. It is NaN where either rater selected no evidence."""
+    touched = evidence.sentences(scope, ratings)
+    sides = ((touched[one], touched[other]) for one, other in pairs.tolist())
+    return np.array([agreement.overlap_f1(a, b) if a and b else np.nan for a, b in sides], dtype=float)
+
+
+def _cohen_row(pair: str, key: str, point: Point, choices: Integers, clusters: Integers) -> Row:
     share = float(choices.mean()) if point.is_tick else 0.5
-    return _row(pair, key, "cohen_kappa", agreement.cohen_kappa(first, second, clusters=clusters), share)
+    return _row(
+        pair, key, "cohen_kappa", agreement.cohen_kappa_of_numbers(choices.T, clusters=clusters), share
+    )
 
 
 def _row(group: str, key: str, measure: str, estimate: Estimate, share: float = 0.5) -> Row:

@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import combinations
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotate.studies.votes import Votes
-from mrckit.methods.bootstrap import Floats, divide
+from mrckit.methods.agreement import label_pairs
+from mrckit.methods.bootstrap import Floats, Integers, divide
 from mrckit.records import Label
 
-Integers = NDArray[np.int64]
 # It may look at a label's skills, verdict, flag and relation, but not at its evidence or free text.
 Test = Callable[[Label], float]
 
 
 class Ballots:
-    """The labels of each question in `votes`, which share its weight equally."""
+    """The labels of each question in `votes`, which share its weight equally.
+
+    `kinds` are the different things that labels say, and `kind` is each label's place among them.
+    """
 
     def __init__(self, votes: Sequence[Votes], labels: Sequence[Sequence[Label]]) -> None:
         self.votes = votes
@@ -26,9 +29,9 @@ class Ballots:
         self.question = np.repeat(np.arange(len(votes)), self.sizes)
         self.weight = 1 / self.sizes[self.question]
         numbers: dict[tuple, int] = {}
-        said = ((one.skills, one.validity, one.several_sentences, one.relation) for one in self.labels)
-        self._kind = np.array([numbers.setdefault(kind, len(numbers)) for kind in said], dtype=int)
-        self._kinds = [
+        said = map(attrgetter("skills", "validity", "several_sentences", "relation"), self.labels)
+        self.kind = np.array([numbers.setdefault(kind, len(numbers)) for kind in said], dtype=int)
+        self.kinds = [
             Label(skills=skills, validity=validity, several_sentences=flag, relation=relation)
             for skills, validity, flag, relation in numbers
         ]
@@ -36,15 +39,19 @@ class Ballots:
     @classmethod
     def weighed(cls, votes: Sequence[Votes]) -> "Ballots":
         """The labels that reports weigh: an adjudication, or else the raters'."""
-        return cls(votes, [[label for label, _ in item.weighted] for item in votes])
+        return cls(votes, [item.counted for item in votes])
 
     @cached_property
     def clusters(self) -> list[int]:
         return [item.cluster for item in self.votes]
 
+    @cached_property
+    def cluster_array(self) -> Integers:
+        return np.array(self.clusters, dtype=int)
+
     def marks(self, test: Test) -> Floats:
         """The test's result for each label."""
-        return np.array([test(kind) for kind in self._kinds], dtype=float)[self._kind]
+        return np.array([test(kind) for kind in self.kinds], dtype=float)[self.kind]
 
     def table(self, tests: Iterable[Test]) -> Floats:
         """A line for each label and a column for each test."""
@@ -77,12 +84,7 @@ class Ratings(Ballots):
     @cached_property
     def pairs(self) -> Integers:
         """Two columns of positions in `labels`: every two labels of one question."""
-        starts = self.sizes.cumsum() - self.sizes
-        found = [np.empty((0, 2), dtype=int)]
-        for size in np.unique(self.sizes[self.sizes > 1]):
-            offsets = np.array(list(combinations(range(size), 2)))
-            found.append((starts[self.sizes == size, None, None] + offsets).reshape(-1, 2))
-        return np.concatenate(found)
+        return label_pairs(self.sizes)
 
     def pair_means(self, values: Floats, pairs: Integers | None = None) -> Floats:
         """For each question, the mean of the values of its pairs, by default all. NaN where it has none."""

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.models import SCORES
-from analysis.reports.memory import current_outcomes
+from analysis.reports.memory import current_table
 from analysis.reports.rows import ALL, Report, Row, with_holm
 from analysis.reports.scope import Scope, once_per_scope
-from analysis.reports.skills import score_tests
+from analysis.reports.scores import skill_weights
 from analysis.reports.weighing import weighted_share
 from analysis.runs.notes import own_split_note, run_notes
-from analysis.runs.outcomes import Outcome
+from analysis.runs.outcomes import OutcomeTable
 from mrckit.errors import UserError
 from mrckit.methods import comparisons, intervals
-from mrckit.methods.bootstrap import Floats
+from mrckit.methods.bootstrap import Floats, Integers
 
 # Whether the run, and whether the one that it is set against, solved a question.
 SOLVERS = {
@@ -32,8 +31,8 @@ ALL_OR_NOTHING = ("exact_match", "accuracy")
 class Paired:
     """`scores` has a line for each of the two runs, with NaN where the measure does not apply."""
 
-    ids: NDArray[np.int64]
-    clusters: NDArray[np.int64]
+    ids: Integers
+    clusters: Integers
     scores: dict[str, Floats]
     groups: dict[str, NDArray[np.bool_]]
     keys: dict[str, Floats]
@@ -57,7 +56,7 @@ def comparison_report(scope: Scope) -> Report:
     for group, inside in pairs.groups.items():
         for measure, scores in pairs.scores.items():
             counted = inside & ~np.isnan(scores).any(axis=0)
-            report.rows += _score_rows(group, measure, scores[:, counted], pairs.clusters[counted].tolist())
+            report.rows += _score_rows(group, measure, scores[:, counted], pairs.clusters[counted])
             report.rows += with_holm(
                 [
                     Row.of(group, key, f"{measure}_difference", _difference(pairs, scores, weights * counted))
@@ -87,57 +86,42 @@ def own_split_notes(scope: Scope) -> list[str]:
 
 @once_per_scope
 def runs_notes(scope: Scope) -> list[str]:
-    sides = (scope.run, scope.outcomes), (scope.against, _others(scope))
+    sides = (scope.run, scope.table), (scope.against, _others(scope))
     return [f"{run}: {note}" for run, outcomes in sides if run for note in run_notes(run, outcomes)]
 
 
 @once_per_scope
 def paired(scope: Scope) -> Paired:
-    others = {outcome.question_id: outcome for outcome in _others(scope)}
-    own = [outcome for outcome in scope.outcomes if outcome.question_id in others]
-    sides = own, [others[outcome.question_id] for outcome in own]
-    measures = set().union(*(outcome.scores for outcome in own))
-    scores = {
-        measure: np.array([[one.scores.get(measure, np.nan) for one in side] for side in sides])
-        for measure in SCORES
-        if measure in measures
-    }
-    ids = np.array([outcome.question_id for outcome in own], dtype=int)
-    groups = {
-        group: np.isin(ids, [one.question_id for one in members])
-        for group, members in scope.groups(own).items()
-    }
-    keys = {ALL: np.ones(len(ids))}
-    if scope.studies:
-        # A question without labels takes the zero that is appended to the weights.
-        places = {item.question_id: at for at, item in enumerate(scope.votes)}
-        place = np.array([places.get(pk, -1) for pk in ids.tolist()], dtype=int)
-        keys |= {
-            key: np.append(scope.ballots[ALL].weights(test), 0)[place]
-            for key, test in score_tests(scope).items()
-        }
-    return Paired(ids, np.array([outcome.cluster for outcome in own], dtype=int), scores, groups, keys)
+    others = _others(scope)
+    own = scope.table.take(np.isin(scope.table.ids, others.ids))
+    others = others.take(np.isin(others.ids, own.ids))
+    scores = {measure: np.array([own.scores[measure], others.scores[measure]]) for measure in own.measures}
+    groups = {ALL: np.ones(len(own), dtype=bool)}
+    groups |= {group: own.is_among(ids) for group, ids in scope.group_ids.items()}
+    return Paired(
+        own.ids, own.clusters, scores, groups, {ALL: np.ones(len(own))} | skill_weights(scope, own.ids)
+    )
 
 
 @once_per_scope
-def _others(scope: Scope) -> list[Outcome]:
+def _others(scope: Scope) -> OutcomeTable:
     scope.need_run()
     if scope.against is None:
         raise UserError("This report needs a second run. Name one with “against”.")
-    return scope.within_subset(current_outcomes(scope.against))
+    table = current_table(scope.against)
+    return table if scope.subset_ids is None else table.among(scope.subset_ids)
 
 
-def _score_rows(group: str, measure: str, scores: Floats, clusters: list[int]) -> Iterator[Row]:
+def _score_rows(group: str, measure: str, scores: Floats, clusters: Integers) -> Iterator[Row]:
     for name, values in zip((measure, f"against_{measure}"), scores, strict=True):
         if measure in ALL_OR_NOTHING:
             yield Row.of(group, ALL, name, weighted_share(values, np.ones(len(values))))
         else:
-            yield Row.of(group, ALL, name, intervals.bootstrap_mean(values.tolist(), clusters))
+            yield Row.of(group, ALL, name, intervals.bootstrap_mean(values, clusters))
 
 
 def _difference(pairs: Paired, scores: Floats, weights: Floats) -> intervals.Estimate:
     counted = weights > 0
     first, second = scores[:, counted] * weights[counted]
-    clusters = pairs.clusters[counted].tolist()
-    estimate = intervals.bootstrap_ratio((first - second).tolist(), weights[counted].tolist(), clusters)
+    estimate = intervals.bootstrap_ratio(first - second, weights[counted], pairs.clusters[counted])
     return replace(estimate, p=comparisons.paired_p(first, second)) if counted.any() else estimate

@@ -28,7 +28,7 @@ from analysis.reports.weighing import skill_count
 from analysis.runs.outcomes import Outcome, among, outcomes_of
 from analysis.runs.variants import FIRST_WORDS, SIMILAR_SENTENCE
 from mrckit.errors import UserError
-from mrckit.methods.bootstrap import Floats
+from mrckit.methods.bootstrap import Floats, Integers
 from mrckit.methods.scoring import chance
 
 
@@ -110,21 +110,13 @@ def _agreement(scope: Scope, group: str, key: str, measure: str) -> list[Member]
         choices = ratings.marks(points[key].choice)[pairs]
         agreed = np.where((choices == agreement.SILENT).any(axis=1), np.nan, choices[:, 0] == choices[:, 1])
     else:
-        agreed = {"skills": _same_sets, "evidence": _evidence_overlap}[key](scope, ratings, pairs.tolist())
+        agreed = {"skills": _same_sets, "evidence": agreement.evidence_overlap}[key](scope, ratings, pairs)
     return _valued(_ids(ratings), ratings.pair_means(agreed, pairs), lowest_first=True)
 
 
-def _same_sets(scope: Scope, ratings: Ratings, pairs: list[list[int]]) -> Floats:
+def _same_sets(scope: Scope, ratings: Ratings, pairs: Integers) -> Floats:
     sets = [agreement.skill_set(label) for label in ratings.labels]
-    return np.array([sets[one] == sets[other] for one, other in pairs], dtype=float)
-
-
-def _evidence_overlap(scope: Scope, ratings: Ratings, pairs: list[list[int]]) -> Floats:
-    touched = evidence.sentences(scope, ratings)
-    sides = ((touched[one], touched[other]) for one, other in pairs)
-    return np.array(
-        [2 * len(a & b) / (len(a) + len(b)) if a and b else np.nan for a, b in sides], dtype=float
-    )
+    return np.array([sets[one] == sets[other] for one, other in pairs.tolist()], dtype=float)
 
 
 def _confusion(scope: Scope, group: str, key: str, measure: str) -> list[Member]:
@@ -185,8 +177,7 @@ def _breakdown(scope: Scope, group: str, key: str, measure: str) -> list[Member]
     if group != ALL:
         return _scored(breakdown.in_subset(scope, breakdown.subsets(scope)[group]), measure)
     part = Range.of_key(key)
-    inside = part.holds(breakdown.passage_values(scope, part.measure)).tolist()
-    return _scored((one for one, is_in in zip(scope.outcomes, inside, strict=True) if is_in), measure)
+    return _scored(scope.table.take(part.holds(breakdown.passage_values(scope, part.measure))), measure)
 
 
 def _comparison(scope: Scope, group: str, key: str, measure: str) -> list[Member]:

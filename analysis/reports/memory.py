@@ -7,7 +7,7 @@ from functools import lru_cache
 from django.db.models import Count, Max, Sum
 
 from analysis.models import ORIGINAL, SCORES, Run
-from analysis.runs.outcomes import Outcome, outcomes_of
+from analysis.runs.outcomes import Outcome, OutcomeTable, outcome_table
 from annotate.studies.models import Study
 from annotate.studies.votes import Votes, is_model_labelled, load_votes
 
@@ -52,13 +52,17 @@ def current_votes(study: Study) -> list[Votes]:
 
 
 def current_outcomes(run: Run) -> list[Outcome]:
-    """What `outcomes_of` gives, read again only when a prediction was added, replaced or scored anew."""
+    return list(current_table(run))
+
+
+def current_table(run: Run) -> OutcomeTable:
+    """What `outcome_table` gives, read again only when a prediction was added, replaced or scored anew."""
     sums = run.predictions.filter(variant=ORIGINAL).aggregate(
         Count("pk"), Max("pk"), *(Sum(score) for score in SCORES)
     )
     return _outcomes(run, (run.created_at, run.no_answer_threshold, *sums.values()))
 
 
-@lru_cache(maxsize=4)
-def _outcomes(run: Run, stamp: tuple) -> list[Outcome]:
-    return outcomes_of(run)
+@lru_cache(maxsize=8)
+def _outcomes(run: Run, stamp: tuple) -> OutcomeTable:
+    return outcome_table(run)

@@ -8,7 +8,8 @@ from mrckit.methods.intervals import wilson
 
 GROUPS = SQUAD, MCTEST = "SQuAD, published", "MCTest, published"
 CREDIT = (
-    "Published figures are from Sugawara, Kido, Yokono and Aizawa (ACL 2017), on their 100 questions each."
+    "Published figures are from Sugawara, Kido, Yokono and Aizawa (ACL 2017), on their 100 questions each. "
+    "Their means come without intervals."
 )
 QUESTIONS = 100
 FIRST_SQUAD_DEV_QUESTION = "56be4db0acb8001400a502ec"

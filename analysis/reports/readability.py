@@ -28,7 +28,7 @@ def readability_report(scope: Scope) -> Report:
         rows = [Row.of(ALL, key, "mean", intervals.Estimate(note=not_english(dataset))) for key in MEASURES]
         return Report("readability", rows, [not_english(dataset)])
     rows = [
-        Row.of(group, key, "mean", intervals.bootstrap_mean(values.tolist(), None))
+        Row.of(group, key, "mean", intervals.bootstrap_mean(values, None))
         for group, readings in readings_by_group(scope).items()
         for key, values in readings.values.items()
     ]
@@ -68,10 +68,10 @@ def correlation_report(scope: Scope) -> Report:
     need_several_skills(scope)
     rows: list[Row] = []
     for group, points in correlated(scope).items():
-        counts = points.values[SKILLS].tolist()
+        counts = points.values[SKILLS]
         for name, correlate in (("pearson", comparisons.pearson), ("spearman", comparisons.spearman)):
             rows += with_holm(
-                [Row.of(group, key, name, correlate(points.values[key].tolist(), counts)) for key in MEASURES]
+                [Row.of(group, key, name, correlate(points.values[key], counts)) for key in MEASURES]
             )
     notes = [*_notes(scope), "Labels of nonsense are left out of the correlations."]
     return Report("correlation", rows, notes, has_tests=True)

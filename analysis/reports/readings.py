@@ -1,5 +1,6 @@
 """The twelve readability measures of what a scope covers: labelled questions' evidence, or whole passages."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,7 +69,7 @@ def _measured_evidence(
         selected = {
             (item.passage_id, label.evidence)
             for item in votes
-            for label, _ in item.weighted
+            for label in item.counted
             if item.passage_id and label.evidence and item.question_id not in scope.rewritten
         }
         wanted |= selected
@@ -83,15 +84,17 @@ def _measured_evidence(
     return known, words
 
 
-def passage_readings(dataset: Dataset, questions: QuerySet[Question] | None = None) -> Readings:
+def passage_readings(
+    dataset: Dataset, questions: QuerySet[Question] | None = None, *, measures: Collection[str] = MEASURES
+) -> Readings:
     """Of the passages of these questions, by default all of the dataset's."""
     require_parses(dataset, questions)
     parses = Parse.objects.filter(
         pk__in=passages_of(dataset.questions.all() if questions is None else questions)
     )
-    rows = list(parses.order_by("pk").values_list("pk", *MEASURES))
-    table = np.array(rows, dtype=float).reshape(-1, 1 + len(MEASURES))
-    return Readings([row[0] for row in rows], dict(zip(MEASURES, table.T[1:], strict=True)))
+    rows = list(parses.order_by("pk").values_list("pk", *measures))
+    table = np.array(rows, dtype=float).reshape(-1, 1 + len(measures))
+    return Readings([row[0] for row in rows], dict(zip(measures, table.T[1:], strict=True)))
 
 
 @once_per_scope

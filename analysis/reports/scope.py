@@ -1,7 +1,7 @@
 """What a report is about, and the groups into which its questions fall."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, Protocol, TypeVar
 
@@ -10,15 +10,16 @@ from django.db.models import QuerySet
 from analysis.access import get_run
 from analysis.models import Difficulty, Run
 from analysis.reports.ballots import Ballots
-from analysis.reports.memory import current_outcomes, current_votes
+from analysis.reports.memory import current_outcomes, current_table, current_votes
 from analysis.reports.rows import ALL, POPULATION
-from analysis.runs.outcomes import Outcome
+from analysis.reports.study_notes import caveats_of, remarks_on
+from analysis.runs.outcomes import Outcome, OutcomeTable
 from annotate.accounts.models import User
 from annotate.corpus.access import get_dataset, get_subset
 from annotate.corpus.models import Dataset, Question, Subset
 from annotate.studies.access import get_study
 from annotate.studies.models import Item, Scheme, Study
-from annotate.studies.votes import Votes, is_model_labelled, submitted
+from annotate.studies.votes import Votes, is_model_labelled
 from jobs.plans import Plan
 from mrckit.errors import UserError
 from mrckit.methods.readability import MEASURES
@@ -154,6 +155,18 @@ class Scope:
         return self.within_subset(current_outcomes(self.need_run()))
 
     @cached_property
+    def table(self) -> OutcomeTable:
+        """`outcomes`, as columns."""
+        table = current_table(self.need_run())
+        return table if self.subset_ids is None else table.among(self.subset_ids)
+
+    def without_studies(self) -> "Scope":
+        """It has the same scores, even if the run is still going."""
+        whole = replace(self, studies=[])
+        whole.table = self.table
+        return whole
+
+    @cached_property
     def votes_by_study(self) -> dict[Study, list[Votes]]:
         votes = {study: self.within_subset(current_votes(study)) for study in self.studies}
         if len({is_model_labelled(study) for study in self.studies if votes[study]}) > 1:
@@ -196,7 +209,7 @@ class Scope:
 
     @property
     def group_names(self) -> list[str]:
-        return list(self.groups(list[Votes]()))
+        return [ALL, *self.group_ids]
 
     def group_of(self, study: Study) -> str:
         return unused_name(study.name, "study", self.group_names) if len(self.studies) > 1 else ALL
@@ -219,9 +232,20 @@ class Scope:
 
     def groups(self, things: list[T]) -> dict[str, list[T]]:
         """All of them, then those of the subset, of each stratum and of each side of the run's split."""
-        groups = {ALL: things}
+        members = self.group_ids.items()
+        return {ALL: things} | {
+            name: [one for one in things if one.question_id in ids] for name, ids in members
+        }
+
+    def table_groups(self, table: OutcomeTable) -> dict[str, OutcomeTable]:
+        return {ALL: table} | {name: table.among(ids) for name, ids in self.group_ids.items()}
+
+    @cached_property
+    def group_ids(self) -> dict[str, set[int]]:
+        """The questions of each group but `all`."""
+        groups: dict[str, set[int]] = {}
         for kind, name, ids in self._memberships:
-            groups[unused_name(name, kind, groups)] = [thing for thing in things if thing.question_id in ids]
+            groups[unused_name(name, kind, {ALL, *groups})] = ids
         return groups
 
     @cached_property
@@ -239,30 +263,14 @@ class Scope:
 
     def study_notes(self) -> list[str]:
         notes = [] if self.votes or not self.studies else ["No question has a label yet."]
-        notes += self.caveats
-        for study in self.studies:
-            if not is_model_labelled(study) and submitted(study).filter(rater__is_model=True).exists():
-                notes.append(
-                    f"{study} also holds labels by models. They are left out, and never pooled with people's."
-                )
-            if study.credit:
-                notes.append(f"{study}: {study.credit}")
-        return notes
+        return notes + self.caveats + [note for study in self.studies for note in remarks_on(study)]
 
     @property
     def caveats(self) -> list[str]:
         """Those of the notes that change how every figure must be read."""
-        notes = []
-        for study in self.studies:
-            if is_model_labelled(study):
-                notes.append(f"{study} is model-labelled: a model made its raters' labels.")
-            is_drawn_apart = any(item.stratum for item in self.votes_by_study[study])
-            if is_drawn_apart or study.design in (Study.Design.STRATIFIED, Study.Design.TARGETED):
-                weighted = f" The weighted figures (“{POPULATION}”) do." if self.strata else ""
-                notes.append(
-                    f"{study} is not a simple random sample, "
-                    f"so “all” does not speak for {study.dataset}.{weighted}"
-                )
+        notes: list[str] = []
+        for study, votes in self.votes_by_study.items():
+            notes += caveats_of(study, votes, is_weighted=bool(self.strata))
         if self.rewritten and self.studies[0].scheme.asks_evidence:
             notes.append("Evidence that was selected in an altered passage is not measured.")
         return notes

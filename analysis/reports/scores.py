@@ -1,81 +1,87 @@
 """A run's scores: overall, by group, and by the skills that people found each question to need."""
 
 from collections.abc import Iterator, Sequence
+from math import isnan
 
 import numpy as np
 
-from analysis.models import SCORES
 from analysis.reports.rows import ALL, POPULATION, Report, Row
-from analysis.reports.scope import Scope
+from analysis.reports.scope import Scope, once_per_scope
 from analysis.reports.skills import score_tests
 from analysis.reports.weighing import weighted_share
 from analysis.runs.notes import own_split_note, run_notes
-from analysis.runs.outcomes import Outcome
+from analysis.runs.outcomes import Outcome, OutcomeTable
 from mrckit.methods import intervals
-from mrckit.methods.bootstrap import Floats
+from mrckit.methods.bootstrap import Floats, Integers
 
 _SHARES = ("exact_match", "accuracy")
 
 
 def scores_report(scope: Scope) -> Report:
-    run = scope.need_run()
-    outcomes = scope.within_studies(scope.outcomes)
-    report = Report("scores", notes=run_notes(run, outcomes) + scope.study_notes())
-    tests = score_tests(scope) if scope.studies else {}
-    skill_weights = {key: scope.ballots[ALL].weights(test) for key, test in tests.items()}
-    place_of = {item.question_id: place for place, item in enumerate(scope.votes)}
-    for group, members in scope.groups(outcomes).items():
+    run, table = scope.need_run(), scope.table
+    if scope.studies:
+        table = table.among(item.question_id for item in scope.votes)
+    report = Report("scores", notes=run_notes(run, table) + scope.study_notes())
+    for group, members in scope.table_groups(table).items():
         weights = {ALL: np.ones(len(members))}
-        unanswerable = np.array([one.unanswerable for one in members], dtype=float)
+        unanswerable = members.flags["unanswerable"].astype(float)
         if unanswerable.any():
             weights |= {"answerable": 1 - unanswerable, "unanswerable": unanswerable}
-        if tests:
-            places = [place_of[one.question_id] for one in members]
-            weights |= {key: weighted[places] for key, weighted in skill_weights.items()}
-        report.rows += _weighted_rows(group, members, weights)
+        report.rows += _weighted_rows(group, members, weights | skill_weights(scope, members.ids))
     if scope.strata:
-        report.rows += _population_rows(scope, outcomes)
+        report.rows += _population_rows(scope, table)
     report.notes += own_split_note(run, scope.subset)
     return report
 
 
+def skill_weights(scope: Scope, question_ids: Integers) -> dict[str, Floats]:
+    """How much each of these questions counts under each skill and number of skills. 0 without a label."""
+    if not scope.studies:
+        return {}
+    places = positions(question_ids, [item.question_id for item in scope.votes])
+    return {key: np.append(weights, 0)[places] for key, weights in _weights_of_labelled(scope).items()}
+
+
+def positions(wanted: Integers, ids: Sequence[int]) -> Integers:
+    """Where each wanted id is among `ids`. An absent one gets the place after the last."""
+    known = np.array(ids, dtype=int)
+    order = np.append(known.argsort(), len(known))
+    places = order[np.searchsorted(known[order[:-1]], wanted)]
+    return np.where(np.append(known, 0)[places] == wanted, places, len(known))
+
+
+@once_per_scope
+def _weights_of_labelled(scope: Scope) -> dict[str, Floats]:
+    return {key: scope.ballots[ALL].weights(test) for key, test in score_tests(scope).items()}
+
+
 def score_rows(
-    group: str, key: str, outcomes: Sequence[Outcome], weighted: Sequence[float] | None = None
+    group: str, key: str, outcomes: Sequence[Outcome] | OutcomeTable, weighted: Sequence[float] | None = None
 ) -> Iterator[Row]:
     """A row for each measure that applies to any of the outcomes, over those that it applies to."""
     weights = np.ones(len(outcomes)) if weighted is None else np.array(weighted, dtype=float)
-    return _weighted_rows(group, outcomes, {key: weights})
+    return _weighted_rows(group, OutcomeTable.of(outcomes), {key: weights})
 
 
-def _weighted_rows(group: str, outcomes: Sequence[Outcome], weights: dict[str, Floats]) -> Iterator[Row]:
-    columns = {
-        measure: np.array([one.scores.get(measure, np.nan) for one in outcomes])
-        for measure in _measures(outcomes)
-    }
-    clusters = np.array([one.cluster for one in outcomes])
+def _weighted_rows(group: str, table: OutcomeTable, weights: dict[str, Floats]) -> Iterator[Row]:
+    measures = table.measures
     for key, weighted in weights.items():
-        for measure, scores in columns.items():
+        for measure in measures:
+            scores = table.scores[measure]
             counted = (weighted > 0) & ~np.isnan(scores)
             hits, bases = (scores * weighted)[counted], weighted[counted]
             if measure in _SHARES:
                 estimate = weighted_share(hits, bases)
             else:
-                estimate = intervals.bootstrap_ratio(
-                    hits.tolist(), bases.tolist(), clusters[counted].tolist()
-                )
+                estimate = intervals.bootstrap_ratio(hits, bases, table.clusters[counted])
             yield Row.of(group, key, measure, estimate)
 
 
-def _population_rows(scope: Scope, outcomes: Sequence[Outcome]) -> Iterator[Row]:
+def _population_rows(scope: Scope, table: OutcomeTable) -> Iterator[Row]:
     """What a stratified study's questions say of the whole dataset."""
     stratum_of = {item.question_id: item.stratum for item in scope.votes}
-    strata = [stratum_of[outcome.question_id] for outcome in outcomes]
-    for measure in _measures(outcomes):
-        values = [outcome.scores.get(measure) for outcome in outcomes]
+    strata = [stratum_of[pk] for pk in table.ids.tolist()]
+    for measure in table.measures:
+        values = [None if isnan(value) else value for value in table.scores[measure].tolist()]
         estimate = intervals.stratified_mean(values, strata, scope.strata, share=measure in _SHARES)
         yield Row.of(POPULATION, ALL, measure, estimate)
-
-
-def _measures(outcomes: Sequence[Outcome]) -> list[str]:
-    present = {measure for outcome in outcomes for measure in outcome.scores}
-    return [measure for measure in SCORES if measure in present]

@@ -1,7 +1,6 @@
 """How much yields to two shortcuts: the question's first words, and the most similar sentence."""
 
 from collections.abc import Iterator
-from statistics import fmean
 from typing import NamedTuple
 
 from analysis.models import ORIGINAL, Run
@@ -9,7 +8,7 @@ from analysis.reports.rows import Report, Row
 from analysis.reports.scope import Scope
 from analysis.reports.scores import score_rows
 from analysis.runs.notes import counted, own_split_note, run_notes
-from analysis.runs.outcomes import Outcome, among, outcomes_of
+from analysis.runs.outcomes import OutcomeTable, outcome_table
 from analysis.runs.splitting import LEVELS
 from analysis.runs.variants import FIRST_WORDS, SIMILAR_SENTENCE
 from mrckit.errors import UserError
@@ -38,21 +37,22 @@ def split_report(scope: Scope) -> Report:
     every = scope.within_studies(scope.within_subset(map(_Signals._make, stored)))
     split = [one for one in every if one.level in LEVELS]
     ids = {one.question_id for one in split}
-    outcomes = {key: among(outcomes_of(run, variant), ids) for key, variant in _VARIANTS.items()}
+    outcomes = {key: outcome_table(run, variant).among(ids) for key, variant in _VARIANTS.items()}
     chances = _chances(run)
 
     report = Report("split")
     for group, members in scope.groups(split).items():
         report.rows += _group_rows(group, members, outcomes)
         if guesses := [chances[one.question_id] for one in members if one.question_id in chances]:
-            report.rows.append(Row(group, "chance", "accuracy", fmean(guesses), None, None, len(guesses)))
+            rates, clusters = zip(*guesses, strict=True)
+            report.rows.append(Row.of(group, "chance", "accuracy", intervals.chance_mean(rates, clusters)))
     if split:
         report.notes += run_notes(run, outcomes["k=full"]) + own_split_note(run)
     report.notes += scope.study_notes() + _split_notes(run, outcomes, left_out=len(every) - len(split))
     return report
 
 
-def _group_rows(group: str, members: list[_Signals], outcomes: dict[str, list[Outcome]]) -> Iterator[Row]:
+def _group_rows(group: str, members: list[_Signals], outcomes: dict[str, OutcomeTable]) -> Iterator[Row]:
     ids = {one.question_id for one in members}
     inside = {one.question_id for one in members if one.in_similar_sentence}
     if group not in LEVELS:
@@ -61,12 +61,12 @@ def _group_rows(group: str, members: list[_Signals], outcomes: dict[str, list[Ou
             yield Row.of(group, level.value, "share", intervals.wilson(count, len(members)))
     yield Row.of(group, "answer_in_similar_sentence", "share", intervals.wilson(len(inside), len(members)))
     for key, scored in outcomes.items():
-        yield from score_rows(group, key, among(scored, ids))
-    yield from score_rows(group, "in_similar_sentence", among(outcomes["k=full"], inside))
-    yield from score_rows(group, "outside_similar_sentence", among(outcomes["k=full"], ids - inside))
+        yield from score_rows(group, key, scored.among(ids))
+    yield from score_rows(group, "in_similar_sentence", outcomes["k=full"].among(inside))
+    yield from score_rows(group, "outside_similar_sentence", outcomes["k=full"].among(ids - inside))
 
 
-def _split_notes(run: Run, outcomes: dict[str, list[Outcome]], *, left_out: int) -> list[str]:
+def _split_notes(run: Run, outcomes: dict[str, OutcomeTable], *, left_out: int) -> list[str]:
     notes = counted(
         left_out,
         "question has no passage or no gold answer, so it is neither easy nor hard.",
@@ -75,7 +75,7 @@ def _split_notes(run: Run, outcomes: dict[str, list[Outcome]], *, left_out: int)
     for key, variant in _VARIANTS.items():
         if variant != ORIGINAL:
             notes += counted(
-                sum(outcome.missing for outcome in outcomes[key]),
+                int(outcomes[key].flags["missing"].sum()),
                 f"question has no prediction for {variant}, which counts as a score of 0.",
                 f"questions have no prediction for {variant}, which counts as a score of 0.",
             )
@@ -89,6 +89,10 @@ def _split_notes(run: Run, outcomes: dict[str, list[Outcome]], *, left_out: int)
     return notes
 
 
-def _chances(run: Run) -> dict[int, float]:
-    questions = run.questions.exclude(options=[]).iterator()
-    return {question.pk: rate for question in questions if (rate := chance(question.record)) is not None}
+def _chances(run: Run) -> dict[int, tuple[float, int]]:
+    """Each question's rate, with its cluster."""
+    return {
+        question.pk: (rate, question.passage_id or -question.pk)
+        for question in run.questions.exclude(options=[]).iterator()
+        if (rate := chance(question.record)) is not None
+    }

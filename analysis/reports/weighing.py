@@ -65,9 +65,7 @@ def share_rows(scope: Scope, tests: dict[str, Test], *, among: Test = always) ->
 def mean_rows(scope: Scope, key: str, measure: str, values_of: Callable[[Ballots], Floats]) -> Iterator[Row]:
     """The mean in every group of each question's value, where that is not NaN."""
     for group, ballots in scope.ballots.items():
-        yield Row.of(
-            group, key, measure, intervals.bootstrap_mean(values_of(ballots).tolist(), ballots.clusters)
-        )
+        yield Row.of(group, key, measure, intervals.bootstrap_mean(values_of(ballots), ballots.cluster_array))
     if scope.strata:
         yield _population_row(scope, key, measure, values_of(scope.ballots[ALL]))
 

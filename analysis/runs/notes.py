@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 
 from analysis.ablations import trained
 from analysis.models import ORIGINAL, Prediction, Run
-from analysis.runs.outcomes import Outcome
+from analysis.runs.outcomes import Outcome, OutcomeTable
 from annotate.corpus.models import Subset
 from mrckit.methods.scoring import unofficial_note
 
@@ -40,7 +40,8 @@ def selection_note(run: Run) -> list[str]:
     return [f"{run} covers {run.questions.count():,} of the {run.dataset.question_count:,} questions: {how}."]
 
 
-def run_notes(run: Run, outcomes: Sequence[Outcome]) -> list[str]:
+def run_notes(run: Run, outcomes: Sequence[Outcome] | OutcomeTable) -> list[str]:
+    flagged = {flag: int(column.sum()) for flag, column in OutcomeTable.of(outcomes).flags.items()}
     notes = trained.training_notes(run) + selection_note(run)
     total, answered = run.questions.count(), run.predictions.filter(variant=ORIGINAL).count()
     if answered < total and not run.is_imported:
@@ -50,13 +51,13 @@ def run_notes(run: Run, outcomes: Sequence[Outcome]) -> list[str]:
         )
     elif not outcomes:
         notes.append("None of these questions has both a prediction and a gold answer to score it against.")
-    notes += missing_note(sum(outcome.missing for outcome in outcomes))
+    notes += missing_note(flagged["missing"])
     notes += counted(
-        sum(outcome.truncated for outcome in outcomes),
+        flagged["truncated"],
         "input was truncated to fit the model.",
         "inputs were truncated to fit the model.",
     )
-    notes += unparsed_note(sum(outcome.unparsed for outcome in outcomes))
+    notes += unparsed_note(flagged["unparsed"])
     if run.threshold_is_tuned:
         notes.append(
             f"The no-answer threshold of {run} ({run.no_answer_threshold:.3g}) was tuned on these same "

@@ -1,15 +1,16 @@
 """Between `mrckit.records.Label` and its rows, in a fixed number of queries however many there are."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Func, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Concat
 
 from annotate.studies.models import Annotation, Evidence, Revision, Scheme
 from annotate.studies.rules import SPECIALS
-from mrckit.records import Label, Span
+from mrckit.records import Label
 
 PLAIN_FIELDS = ("validity", "several_sentences", "relation", "reason", "proposed_answer", "comment")
 
@@ -41,28 +42,43 @@ def label_from_json(data: dict[str, Any]) -> Label:
 
 
 def read_labels(annotations: QuerySet[Annotation]) -> dict[int, Label]:
-    """Each annotation's label, by its primary key.
+    """Each annotation's label, by its primary key."""
+    return {pk: label for label, (pk,) in labels_with(annotations, "pk")}
+
+
+def labels_with(annotations: QuerySet[Annotation], *columns: str) -> Iterator[tuple[Label, tuple[Any, ...]]]:
+    """Each annotation's label, and these columns of it.
 
     This is one query, so that a label which is being revised is never seen half old and half new.
     """
-    columns = ["pk", "skills__key", "evidence__start", "evidence__end", "special", *PLAIN_FIELDS]
-    skills: defaultdict[int, set[str]] = defaultdict(set)
-    evidence: defaultdict[int, set[Span]] = defaultdict(set)
-    plain: dict[int, list[Any]] = {}
-    for pk, skill, start, end, special, *rest in annotations.values_list(*columns):
-        plain[pk] = rest
-        if skill or special:
-            skills[pk].add(skill or special)
-        if end:
-            evidence[pk].add((start, end))
-    return {
-        pk: Label(
-            skills=frozenset(skills[pk]),
-            evidence=tuple(sorted(evidence[pk])),
-            **dict(zip(PLAIN_FIELDS, rest, strict=True)),
-        )
-        for pk, rest in plain.items()
-    }
+    ticks = Annotation.skills.through.objects.filter(annotation=OuterRef("pk"))
+    spans = Evidence.objects.filter(annotation=OuterRef("pk"))
+    span = Concat("start", Value(" "), "end", output_field=TextField())
+    parts = [Subquery(ticks.values(keys=_Joined("skill__key"))), Subquery(spans.values(spans=_Joined(span)))]
+    label_of, width = cache(_label_of), len(parts) + 1 + len(PLAIN_FIELDS)
+    for row in annotations.values_list(*parts, "special", *PLAIN_FIELDS, *columns):
+        yield label_of(*row[:width]), row[width:]
+
+
+class _Joined(Func):
+    """The values of all the rows, between bars and in no order."""
+
+    template = "%(function)s(%(expressions)s, '|')"
+    function = "STRING_AGG"
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, function="GROUP_CONCAT", **context)
+
+
+def _label_of(keys: str | None, spans: str | None, special: str, *plain: Any) -> Label:
+    keys = keys or special
+    ends = [int(end) for end in spans.replace("|", " ").split()] if spans else []
+    return Label(
+        skills=frozenset(keys.split("|") if keys else ()),
+        evidence=tuple(sorted(zip(ends[::2], ends[1::2], strict=True))),
+        **dict(zip(PLAIN_FIELDS, plain, strict=True)),
+    )
 
 
 def read_label(annotation: Annotation) -> Label:

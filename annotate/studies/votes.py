@@ -7,11 +7,12 @@ count only in a study where no person's label does. Practice and check labels ar
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from django.db.models import Q, QuerySet
 
 from annotate.studies.models import Annotation, Item, Study
-from annotate.studies.storage import read_labels
+from annotate.studies.storage import labels_with
 from mrckit.records import Label
 
 
@@ -31,10 +32,14 @@ class Votes:
         """What a bootstrap resamples: the passage, or the question when it has none."""
         return self.passage_id or -self.question_id
 
+    @property
+    def counted(self) -> list[Label]:
+        """An adjudication takes the question's whole weight; otherwise its raters share it equally."""
+        return [self.adjudicated] if self.adjudicated else list(self.by_rater.values())
+
     @cached_property
     def weighted(self) -> list[tuple[Label, float]]:
-        """An adjudication takes the question's whole weight; otherwise its raters share it equally."""
-        labels = [self.adjudicated] if self.adjudicated else list(self.by_rater.values())
+        labels = self.counted
         return [(label, 1 / len(labels)) for label in labels]
 
 
@@ -60,16 +65,13 @@ def load_votes(study: Study, items: QuerySet[Item] | None = None) -> list[Votes]
     counted = counted_annotations([study]).filter(Q(rater=None) | Q(rater__is_model=is_model_labelled(study)))
     if items is not None:
         counted = counted.filter(item__in=items)
-    labels = read_labels(counted)
-    columns = ["pk", "rater__name", "item", "item__question", "item__question__passage", "item__stratum"]
+    columns = ["rater__name", "item", "item__question", "item__question__passage", "item__stratum"]
     votes: dict[int, Votes] = {}
-    for pk, rater, item_id, *about in counted.order_by("item__question").values_list(*columns):
-        if pk not in labels:
-            continue  # It arrived between the two queries.
+    for label, (rater, item_id, *about) in labels_with(counted, *columns):
         if item_id not in votes:
             votes[item_id] = Votes(item_id, *about)
         if rater is None:
-            votes[item_id].adjudicated = labels[pk]
+            votes[item_id].adjudicated = label
         else:
-            votes[item_id].by_rater[rater] = labels[pk]
-    return list(votes.values())
+            votes[item_id].by_rater[rater] = label
+    return sorted(votes.values(), key=attrgetter("question_id"))

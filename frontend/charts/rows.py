@@ -63,15 +63,7 @@ def bars(
     data = _marks(rows, names, along, by, link)
     sizes = _label_bars(data)
     series, lines = distinct(data, "series"), distinct(data, "name")
-    base = source().encode(
-        y=alt.Y(
-            "name:N",
-            scale=alt.Scale(domain=lines, paddingInner=0.28, paddingOuter=0.15),
-            axis=alt.Axis(title=None, ticks=False, domain=False, labelPadding=8),
-        ),
-        yOffset=alt.YOffset("series:N", scale=alt.Scale(domain=series, paddingInner=0.1)),
-        tooltip=TOOLTIP,
-    )
+    base = source()
     # A lone series has no legend to name it.
     axis_title = ", ".join(filter(None, [series[0] if len(series) == 1 and by != "group" else "", sizes]))
     axis = alt.Axis(
@@ -88,6 +80,16 @@ def bars(
         ),
         base.mark_rule(cursor=cursor).encode(x="low:Q", x2="high:Q"),
         base.mark_text(align="left", dx=6, fontSize=11, cursor=cursor).encode(x="end:Q", text="label:N"),
+    )
+    # Given once, to the whole: Altair copies a layer's encoding at every step.
+    chart = chart.encode(
+        y=alt.Y(
+            "name:N",
+            scale=alt.Scale(domain=lines, paddingInner=0.28, paddingOuter=0.15),
+            axis=alt.Axis(title=None, ticks=False, domain=False, labelPadding=8),
+        ),
+        yOffset=alt.YOffset("series:N", scale=alt.Scale(domain=series, paddingInner=0.1)),
+        tooltip=TOOLTIP,
     )
     height = len(lines) * (17 * len(series) + 9)
     # Room for the labels, since a container's width does not grow to hold them.

@@ -7,7 +7,7 @@ from analysis.reports import Report, Row, Scope, build_report
 from analysis.reports.rows import ALL
 from analysis.reports.scores import score_rows
 from analysis.runs.notes import own_split_note
-from analysis.runs.outcomes import among, outcomes_of
+from analysis.runs.outcomes import outcome_table
 from analysis.runs.splitting import LEVELS
 from frontend.charts import Names, bars, spoken
 from frontend.charts.tables import Table, pivot
@@ -81,10 +81,10 @@ def _easy_against_hard(run: Run, beside: Run | None, names: Names) -> Table:
     rows: list[Row] = []
     levels = dict(run.difficulties.values_list("question", "level"))
     for scored in filter(None, [run, beside]):
-        outcomes = outcomes_of(scored)
+        outcomes = outcome_table(scored)
         for level in LEVELS:
             members = {pk for pk, found in levels.items() if found == level}
-            rows += _main_rows(run, list(score_rows(level.value, scored.name, among(outcomes, members))))
+            rows += _main_rows(run, list(score_rows(level.value, scored.name, outcomes.among(members))))
 
     def questions(row: Row) -> str:
         return reverse("questions", args=[run.dataset.name], query={"subset": f"{run}-{row.group}"})

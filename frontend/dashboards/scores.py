@@ -1,7 +1,5 @@
 """Where a model does well and where it fails."""
 
-from dataclasses import replace
-
 from analysis.reports import Report, Row, Scope, build_report
 from analysis.reports.breakdown import readability_rows, subset_rows
 from analysis.reports.rows import ALL
@@ -22,11 +20,11 @@ ENOUGH_QUESTIONS = 10
 def scores_dashboard(scope: Scope) -> Dashboard:
     """The skills are of the studies' questions. Everything else is of all that the run answered."""
     run, names = scope.need_run(), Names(scope)
-    whole = replace(scope, studies=[]) if scope.studies else scope
+    whole = scope.without_studies() if scope.studies else scope
     overall = build_report("scores", whole)
     by_label = build_report("scores", scope) if scope.studies else Report("scores")
     board = assembly.new_board(TITLE, scope, overall, Report("scores", notes=scope.study_notes()))
-    board.warn(run_notes(run, whole.outcomes))
+    board.warn(run_notes(run, whole.table))
     raise_own_split(board, scope)
     if not (totals := assembly.known(overall.select(group=ALL, key=ALL))):
         board.missing.append(f"{run} has no scored answer here yet. It needs predictions, and gold answers.")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mrckit.methods.bootstrap import Clusters, Floats, divide, resample, select
+from mrckit.methods.bootstrap import Clusters, Floats, Integers, divide, resample, select
 from mrckit.methods.intervals import Estimate, bootstrap_estimate, bootstrap_mean
 
 Ratings = Sequence[Mapping[Any, Hashable]]
@@ -82,10 +82,15 @@ def cohen_kappa(
     categories = sorted({*a, *b} - {None}, key=repr)
     numbers = {category: number for number, category in enumerate([None, *categories], start=-1)}
     numbered = np.array([[numbers[label] for label in labels] for labels in (a, b)])
+    return cohen_kappa_of_numbers(numbered, clusters=clusters, seed=seed)
+
+
+def cohen_kappa_of_numbers(numbered: Integers, *, clusters: Clusters = None, seed: int = 0) -> Estimate:
+    """As `cohen_kappa`, from a row of categories' numbers for each rater. A negative one is no label."""
     both = numbered.min(axis=0) >= 0
     if not both.any():
         return Estimate(note="These two have labelled no question in common.")
-    first, second = np.eye(len(categories))[numbered[:, both]]
+    first, second = np.eye(numbered.max() + 1)[numbered[:, both]]
     columns = np.column_stack([(first * second).sum(axis=1), first, second])
     resampled = resample(columns, select(clusters, both), seed)
     first_counts, second_counts = np.hsplit(resampled.sums[:, 1:], 2)
@@ -102,14 +107,33 @@ def masi_distance(a: AbstractSet[Any], b: AbstractSet[Any]) -> float:
 
 def alpha_masi(ratings: SetRatings, *, clusters: Clusters = None, seed: int = 0) -> Estimate:
     """Krippendorff's alpha over whole sets of skills, with the MASI distance."""
-    items, clusters = _paired_items(ratings, clusters)
-    if not items:
+    numbers: dict[frozenset[Any], int] = {}
+    given = [numbers.setdefault(label, len(numbers)) for item in ratings for label in item.values()]
+    sizes = np.array([len(item) for item in ratings], dtype=int)
+    members = set_members(list(numbers))
+    return alpha_masi_of_numbers(members, np.array(given, dtype=int), sizes, clusters=clusters, seed=seed)
+
+
+def set_members(sets: Sequence[AbstractSet[Any]]) -> Floats:
+    """A row for each set, with a 1 in the column of each of its members."""
+    skills = list(frozenset[Any]().union(*sets))
+    return np.array([[skill in one for skill in skills] for one in sets], dtype=float)
+
+
+def alpha_masi_of_numbers(
+    members: Floats, given: Integers, sizes: Integers, *, clusters: Clusters = None, seed: int = 0
+) -> Estimate:
+    """As `alpha_masi`. `given` has each label's row of `members`, and `sizes` counts each item's labels."""
+    paired = sizes >= 2
+    given, sizes, clusters = given[np.repeat(paired, sizes)], sizes[paired], select(clusters, paired)
+    if not len(sizes):
         return Estimate(note=NO_PAIRS)
-    sizes = np.array([len(item) for item in items])
-    pairs = np.array([(len(a & b), len(a), len(b)) for item in items for a, b in combinations(item, 2)])
-    item_of_pair = np.repeat(np.arange(len(items)), sizes * (sizes - 1) // 2)
-    dissent = 2 * np.bincount(item_of_pair, weights=_masi(*pairs.T)) / (sizes - 1)
-    distances = _mean_distances([label for item in items for label in item])
+    pairs = label_pairs(sizes)
+    first, second = members[given[pairs.T]]
+    apart = _masi((first * second).sum(axis=1), first.sum(axis=1), second.sum(axis=1))
+    item_of_pair = np.repeat(np.arange(len(sizes)), sizes)[pairs[:, 0]]
+    dissent = 2 * np.bincount(item_of_pair, weights=apart) / (sizes - 1)
+    distances = _mean_distances(members, given)
     item_distances = np.add.reduceat(distances, sizes.cumsum() - sizes)
 
     resampled = resample(np.column_stack([sizes, dissent, item_distances]), clusters, seed)
@@ -118,7 +142,21 @@ def alpha_masi(ratings: SetRatings, *, clusters: Clusters = None, seed: int = 0)
     # distinct sets would take seconds, and differs by a term that shrinks as 1/n.
     expected = 2 * total_distance / labels - distances.mean()
     alpha = 1 - divide(total_dissent / labels * (labels - 1) / labels, np.maximum(expected, 0))
-    return bootstrap_estimate(alpha, resampled.blocks, len(items), undefined=NO_VARIATION)
+    return bootstrap_estimate(alpha, resampled.blocks, len(sizes), undefined=NO_VARIATION)
+
+
+def label_pairs(sizes: Integers) -> Integers:
+    """Every two labels of one item, as two columns of positions in the list of all the items' labels."""
+    starts = sizes.cumsum() - sizes
+    found = [np.empty((0, 2), dtype=int)]
+    for size in np.unique(sizes[sizes > 1]):
+        offsets = np.array(list(combinations(range(size), 2)))
+        found.append((starts[sizes == size, None, None] + offsets).reshape(-1, 2))
+    return np.concatenate(found)
+
+
+def overlap_f1(a: AbstractSet[Any], b: AbstractSet[Any]) -> float:
+    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0
 
 
 def evidence_f1(ratings: SetRatings, *, clusters: Clusters = None, seed: int = 0) -> Estimate:
@@ -131,7 +169,7 @@ def evidence_f1(ratings: SetRatings, *, clusters: Clusters = None, seed: int = 0
         return Estimate(note=NO_PAIRS)
     means = []
     for item in items:
-        scores = [2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0 for a, b in combinations(item, 2)]
+        scores = [overlap_f1(a, b) for a, b in combinations(item, 2)]
         means.append(sum(scores) / len(scores))
     return bootstrap_mean(means, clusters, seed=seed)
 
@@ -165,15 +203,16 @@ def _masi(shared: ArrayLike, size_a: ArrayLike, size_b: ArrayLike) -> Floats:
     return (3 * union - thirds * shared) / np.maximum(3 * union, 1)
 
 
-def _mean_distances(labels: list[frozenset[Any]]) -> Floats:
+def _mean_distances(members: Floats, given: Integers) -> Floats:
     """Each label's mean MASI distance to all the labels."""
-    numbers: dict[frozenset[Any], int] = {}
-    numbered = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
-    shares = np.bincount(numbered) / len(labels)
-    skills = list(frozenset().union(*numbers))
-    members = np.array([[skill in label for skill in skills] for label in numbers], dtype=float)
+    used, numbered, counts = np.unique(given, return_inverse=True, return_counts=True)
+    members, shares = members[used], counts / len(given)
     sizes = members.sum(axis=1)
-    # A few rows at a time, because thousands of distinct sets make millions of pairs.
-    parts = [slice(start, start + 32) for start in range(0, len(members), 32)]
-    means = [_masi(members[part] @ members.T, sizes[part, None], sizes) @ shares for part in parts]
-    return np.concatenate(means)[numbered]
+    # Thousands of distinct sets make millions of pairs, but their distances take only a few values. Two more
+    # columns make one product give each pair's place in the table of those: its two sizes and its overlap.
+    side = int(sizes.max()) + 1
+    table = _masi(*np.indices((side,) * 3)[::-1]).ravel()
+    left = np.column_stack([members, sizes * side**2, np.ones(len(sizes))])
+    right = np.column_stack([members, np.ones(len(sizes)), sizes * side]).T
+    parts = (left[start : start + 64] for start in range(0, len(left), 64))
+    return np.concatenate([table[(part @ right).astype(int)] @ shares for part in parts])[numbered]

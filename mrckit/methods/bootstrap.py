@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Clusters = Sequence[Hashable] | None
+Integers = NDArray[np.int64]
+Clusters = Sequence[Hashable] | Integers | None
 
 RESAMPLES = 2000
 MAX_BLOCKS = 1000
@@ -30,13 +31,14 @@ class Resampled:
 
 def resample(columns: Floats, clusters: Clusters, seed: int) -> Resampled:
     """Resample the rows of `columns` by cluster. A row whose cluster is None is a cluster of its own."""
-    blocks = columns if clusters is None else _sum_by(_cluster_numbers(tuple(clusters)), columns)
+    blocks = columns if clusters is None else _sum_by(_cluster_numbers(clusters), columns)
     # Sorted by content, so that the interval depends on neither the questions' order nor the passages' ids.
     blocks = blocks[np.lexsort(blocks.round(9).T)]
     if len(blocks) > MAX_BLOCKS:
         # Random groups of independent passages are independent too, and bound the time and the memory.
         blocks = _sum_by(np.random.default_rng(seed).permutation(len(blocks)) % MAX_BLOCKS, blocks)
-    return Resampled(np.vstack([columns.sum(axis=0), _draws(len(blocks), seed) @ blocks]), len(blocks))
+    resampled = blocks.T @ _draws(len(blocks), seed).T  # The wide way round is nearly twice as fast.
+    return Resampled(np.vstack([columns.sum(axis=0), resampled.T]), len(blocks))
 
 
 def percentile_bounds(replicates: Floats, blocks: int) -> tuple[float, float]:
@@ -54,6 +56,8 @@ def select(clusters: Clusters, keep: NDArray[np.bool_]) -> Clusters:
         return None
     if len(clusters) != len(keep):
         raise ValueError(f"There are {len(keep)} questions, but clusters for {len(clusters)}.")
+    if isinstance(clusters, np.ndarray):
+        return clusters[keep]
     return list(compress(clusters, keep.tolist()))
 
 
@@ -62,19 +66,26 @@ def divide(numerators: Floats, denominators: Floats) -> Floats:
     return numerators / np.where(np.abs(denominators) < 1e-12, np.nan, denominators)
 
 
-@lru_cache(maxsize=2)
-def _cluster_numbers(clusters: tuple[Hashable, ...]) -> NDArray[np.int64]:
+def _cluster_numbers(clusters: Sequence[Hashable] | Integers) -> Integers:
+    if isinstance(clusters, np.ndarray) and clusters.dtype.kind == "i":
+        return np.unique(clusters, return_inverse=True)[1]
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(object() if key is None else key, len(numbers)) for key in clusters])
 
 
-def _sum_by(groups: NDArray[np.int64], columns: Floats) -> Floats:
+def _sum_by(groups: Integers, columns: Floats) -> Floats:
     return np.column_stack([np.bincount(groups, weights=column) for column in columns.T])
 
 
 @lru_cache(maxsize=2)
 def _draws(blocks: int, seed: int) -> Floats:
     """How often each resample drew each block. The figures of one table mostly share this matrix."""
+    return _compact_draws(blocks, seed).astype(float)
+
+
+@lru_cache(maxsize=32)
+def _compact_draws(blocks: int, seed: int) -> NDArray[np.uint8]:
+    """Rare skills each have their own number of passages, and drawing takes longer than the product."""
     drawn = np.random.default_rng(seed).integers(blocks, size=(RESAMPLES, blocks))
     drawn += np.arange(RESAMPLES)[:, None] * blocks
-    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.uint8)

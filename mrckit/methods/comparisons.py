@@ -1,15 +1,12 @@
 """Correlations, differences and their two-sided p values, which treat questions as independent."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from mrckit.methods.bootstrap import Clusters, Floats
-from mrckit.methods.intervals import Estimate, Z, bootstrap_mean, wilson, wilson_bounds
-
-Values = Sequence[float | None]
+from mrckit.methods.intervals import Estimate, Values, Z, bootstrap_mean, wilson, wilson_bounds
 
 
 def pearson(x: Values, y: Values) -> Estimate:

@@ -9,6 +9,8 @@ import numpy as np
 
 from mrckit.methods.bootstrap import Clusters, Floats, divide, percentile_bounds, resample, select
 
+Values = Sequence[float | None] | Floats
+
 Z = 1.959963984540054
 NO_QUESTIONS = "There are no questions to measure."
 
@@ -44,14 +46,21 @@ def interval_width(n: int) -> float:
     return Z / (2 * math.sqrt(n + Z**2))
 
 
-def bootstrap_mean(values: Sequence[float | None], clusters: Clusters, *, seed: int = 0) -> Estimate:
+def bootstrap_mean(values: Values, clusters: Clusters, *, seed: int = 0) -> Estimate:
     """The mean of the values that are not None. `clusters` names each one's passage."""
-    return bootstrap_ratio(values, [1.0] * len(values), clusters, seed=seed)
+    return bootstrap_ratio(values, np.ones(len(values)), clusters, seed=seed)
+
+
+def chance_mean(rates: Sequence[float], clusters: Clusters) -> Estimate:
+    """The mean rate of a blind guess. Where every question has the same, there is nothing to be unsure of."""
+    if len(set(rates)) == 1:
+        return Estimate(rates[0], rates[0], rates[0], len(rates))
+    return bootstrap_mean(rates, clusters)
 
 
 def bootstrap_ratio(
-    numerators: Sequence[float | None],
-    denominators: Sequence[float | None],
+    numerators: Values,
+    denominators: Values,
     clusters: Clusters,
     *,
     seed: int = 0,

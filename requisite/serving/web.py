@@ -1,5 +1,6 @@
 import gc
 import resource
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -27,8 +28,11 @@ class _Server(BaseApplication):
         from requisite.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018  (import the views once, before forking)
+        import_module("scipy.special")  # Or each process's first report waits for it.
         connections.close_all()
-        gc.freeze()  # Or a request now and then waits for the collector to walk all that was imported.
+        # Spare the collector all that was imported, and a walk of a large study's labels in mid-report.
+        gc.freeze()
+        gc.set_threshold(50_000)
         return application
 
 

@@ -9,6 +9,7 @@ from mrckit.methods.intervals import (
     Estimate,
     bootstrap_mean,
     bootstrap_ratio,
+    chance_mean,
     coverage_warning,
     interval_width,
     stratified_mean,
@@ -88,6 +89,19 @@ def test_the_interval_depends_on_the_seed_but_not_on_the_order():
     first = bounds(bootstrap_mean(values, passages))
     assert bounds(bootstrap_mean(values[::-1], passages[::-1] + 7)) == pytest.approx(first)
     assert bounds(bootstrap_mean(values, passages, seed=1)) != pytest.approx(first)
+
+
+def test_passages_may_be_named_by_an_array():
+    values = np.random.default_rng(0).random(60)
+    passages = np.arange(60) % 7 - 3
+    assert bootstrap_mean(values, passages) == bootstrap_mean(values.tolist(), list(map(str, passages)))
+
+
+def test_chance_has_an_interval_of_no_width_only_when_it_is_the_same_throughout():
+    same, mixed = (chance_mean(rates * 20, None) for rates in ([0.25, 0.25], [0.25, 0.5]))
+    assert (same.value, same.low, same.high, same.n, same.note) == (0.25, 0.25, 0.25, 40, None)
+    t_interval = (0.335, 0.375, 0.415)
+    assert (mixed.low, mixed.value, mixed.high) == pytest.approx(t_interval, abs=0.01)
 
 
 def test_missing_values_are_skipped_with_their_passages():
