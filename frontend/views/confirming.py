@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect, render, resolve_url
 
 from frontend.forms.base import posted
 
@@ -21,4 +21,5 @@ def confirm_deletion(
         delete(form.cleaned_data["labels"])
         messages.success(request, f"Deleted {what}.")
         return redirect(then)
-    return render(request, "frontend/confirm_deletion.html", {"form": form, "what": what, "labels": labels})
+    context = {"form": form, "what": what, "labels": labels, "back": resolve_url(then)}
+    return render(request, "frontend/confirm_deletion.html", context)

@@ -172,7 +172,7 @@ def _score(score: dict[str, Any]) -> list[object]:
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=None)
     for name in header:
-        table.add_column(name, overflow="fold")
+        table.add_column(name, overflow="fold", no_wrap=name == "Id")  # An id is there to be copied.
     for row in rows:
         table.add_row(*map(str, row))
     if table.row_count:

@@ -76,6 +76,7 @@ def test_someone_who_failed_can_be_given_another_try(study, person, olga):
     known.restart_practice(rater=rater, by=olga)
     assert person.next()["practice"] is True
     assert study.changes.first().summary == "Let ann practise again, after 0 right of 1."
+    assert [label["skills"] for label in study.changes.first().details["answers"].values()] == [["math"]]
 
 
 def test_a_stricter_or_longer_round_does_not_stop_someone_who_has_begun(study, person):
