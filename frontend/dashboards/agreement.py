@@ -1,7 +1,7 @@
 """How far the raters agree, and where they do not."""
 
 from analysis.reports import Report, Row, Scope, build_report
-from analysis.reports.agreement import agreement_report
+from analysis.reports.agreement import agreement_report, ratings_by_group
 from analysis.reports.confusion import DISPUTED
 from analysis.reports.listing import describe
 from analysis.reports.members import questions_behind
@@ -86,7 +86,8 @@ def _add_groups(board: Dashboard, scope: Scope, report: Report) -> None:
     def raters(row: Row) -> str:
         return row.group.replace("|", " and ")
 
-    pairs = [row for row in report.rows if row.group not in scope.ballots]
+    rated = ratings_by_group(scope)
+    pairs = [row for row in report.rows if row.group not in rated]
     overall = [row for row in pairs if row.key in WHOLE_LABEL]
     detail = [row for row in pairs if row.key not in WHOLE_LABEL]
     some = len({row.group for row in pairs}) > PAIRS_IN_DETAIL
@@ -94,7 +95,7 @@ def _add_groups(board: Dashboard, scope: Scope, report: Report) -> None:
     groups = [
         row
         for row in assembly.tabled(scope, report.rows)
-        if row.group in scope.ballots and row.group != ALL and row.key in WHOLE_LABEL
+        if row.group in rated and row.group != ALL and row.key in WHOLE_LABEL
         if row.measure in ("alpha", "alpha_masi", "f1")
     ]
     board.add(
