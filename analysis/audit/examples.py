@@ -25,37 +25,46 @@ class Example:
 
 @dataclass(frozen=True)
 class Kind:
+    """`base` is what `count` is out of."""
+
     title: str
     count: int
     examples: list[Example]
+    base: int = 0
 
 
 def examples_of(run: Run) -> list[Kind]:
     kinds, shown = [], set[int]()
-    for title, variant, questions in _kinds(run):
+    for title, variant, questions, base in _kinds(run):
         if ids := sample_ids(questions.exclude(pk__in=shown), size=EACH, seed=0):
             chosen = questions.filter(pk__in=ids).select_related("passage").order_by("pk")
-            kinds.append(Kind(title, questions.count(), [_example(run, one, variant) for one in chosen]))
+            examples = [_example(run, one, variant) for one in chosen]
+            kinds.append(Kind(title, questions.count(), examples, base.count()))
             shown.update(ids)
     return kinds
 
 
-def _kinds(run: Run) -> Iterator[tuple[str, str, QuerySet[Question]]]:
+def _kinds(run: Run) -> Iterator[tuple[str, str, QuerySet[Question], QuerySet]]:
+    """Each kind's title, variant and questions, and those that could have been of the kind."""
+
     def where(variant: str, *, solved: bool | None) -> QuerySet[Question]:
         answers = run.predictions.filter(variant=variant, seed=0, solved=solved)
         return Question.objects.filter(pk__in=answers.values("question"))
 
     solved = where(ORIGINAL, solved=True).filter(unanswerable=False)
     for title, variant in (
-        ("Solved from the question's first two words", "first_2"),
-        ("Solved with the passage's words shuffled", "shuffle_passage_words"),
-        ("Solved without the question", "no_question"),
+        ("Still solved from the question's first two words", "first_2"),
+        ("Still solved with the passage's words shuffled", "shuffle_passage_words"),
+        ("Still solved without the question", "no_question"),
     ):
-        yield title, variant, solved & where(variant, solved=True)
-    hard = run.difficulties.filter(level=Difficulty.Level.HARD).values("question")
-    yield "Hard: neither shortcut works", "first_2", Question.objects.filter(pk__in=hard)
-    yield "Answered wrongly", ORIGINAL, where(ORIGINAL, solved=False)
-    yield "With no gold answer", ORIGINAL, where(ORIGINAL, solved=None)
+        tried = solved & (where(variant, solved=True) | where(variant, solved=False))
+        yield title, variant, solved & where(variant, solved=True), tried
+    split = run.difficulties.exclude(level=Difficulty.Level.NOT_APPLICABLE)
+    hard = Question.objects.filter(pk__in=split.filter(level=Difficulty.Level.HARD).values("question"))
+    yield "Hard: neither shortcut works", "first_2", hard, split
+    answered = run.predictions.filter(variant=ORIGINAL)
+    yield "Answered wrongly", ORIGINAL, where(ORIGINAL, solved=False), answered.exclude(solved=None)
+    yield "With no gold answer", ORIGINAL, where(ORIGINAL, solved=None), answered
 
 
 def _example(run: Run, question: Question, variant: str) -> Example:

@@ -49,7 +49,7 @@ def ablation_report(scope: Scope) -> Report:
     report = Report("ablation", notes=run_notes(run, originals) + _notes(run, seeds, trained_on))
     report.notes += own_split_note(run, scope.subset)
 
-    chances = _chances(run)
+    chances = chances_of(run)
     for group, members in plain.groups(originals).items():
         report.rows += score_rows(group, ORIGINAL, members)
         report.rows += _chance_rows(group, members, chances)
@@ -116,7 +116,7 @@ def _missing_note(effects: Sequence[Effect]) -> str | None:
     return f"No prediction, and so a score of 0, for {missing:,} of the questions." if missing else None
 
 
-def _chances(run: Run) -> dict[int, float]:
+def chances_of(run: Run) -> dict[int, float]:
     with_options = run.questions.filter(style__in=[Style.CHOICE, Style.CLOZE]).iterator()
     return {question.pk: rate for question in with_options if (rate := chance(question.record)) is not None}
 

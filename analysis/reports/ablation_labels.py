@@ -1,6 +1,7 @@
 """Ablations beside people's labels: the skills that they ticked, and whether they could still answer."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from analysis.ablations import survival
 from analysis.ablations.checks import ANSWERABLE
@@ -10,7 +11,6 @@ from analysis.reports.rows import Row
 from analysis.reports.scope import Scope
 from analysis.reports.weighing import Test, is_valid, weighted_share, weights
 from annotate.studies.models import Scheme
-from mrckit.methods import intervals
 from mrckit.methods.ablations import ABLATIONS
 from mrckit.records import NONSENSE
 
@@ -21,16 +21,33 @@ AS_COMBINED = "This scheme has one label for arithmetic and logic together, and 
 AS_RELATION = "This scheme records it only as the relation that joins several sentences."
 
 
+@dataclass(frozen=True)
+class Tally:
+    """What each question adds to a share's numerator, and to its denominator."""
+
+    hits: dict[int, float]
+    bases: list[float]
+    note: str | None
+
+
 def label_rows(scope: Scope, seeds: dict[str, Seeds]) -> Iterator[Row]:
     """For the scope's one study. Its name is the rows' group."""
+    for (method, measure), tally in tallies(scope, seeds).items():
+        share = weighted_share(list(tally.hits.values()), tally.bases)
+        yield Row.of(scope.studies[0].name, method, measure, share.with_note(tally.note))
+
+
+def tallies(scope: Scope, seeds: dict[str, Seeds]) -> dict[tuple[str, str], Tally]:
+    """By ablation and measure."""
     [study], run = scope.studies, scope.need_run()
     if check := AnswerabilityCheck.objects.filter(study=study).first():
-        yield from _check_rows(scope, run, check)
-        return
+        return {(check.method, measure): tally for measure, tally in _checked(scope, run, check)}
+    found: dict[tuple[str, str], Tally] = {}
     for method, its in seeds.items():
         needs = _needs(ABLATIONS[method].labelled_skill, study.scheme)
         if needs and its.finished and scope.votes:
-            yield from _crossed_rows(scope, run, method, *needs)
+            found |= {(method, measure): tally for measure, tally in _crossed(scope, run, method, *needs)}
+    return found
 
 
 def _needs(skill: str, scheme: Scheme) -> tuple[Test, str | None] | None:
@@ -48,7 +65,9 @@ def _ticks(key: str) -> Test:
     return lambda label: key in label.skills
 
 
-def _crossed_rows(scope: Scope, run: Run, method: str, needs: Test, note: str | None) -> Iterator[Row]:
+def _crossed(
+    scope: Scope, run: Run, method: str, needs: Test, note: str | None
+) -> Iterator[tuple[str, Tally]]:
     """The share of the solved questions that survives, among those labelled with the skill and without."""
     survived = {row["question"] for row in survival.survivors(run, method)}
     decided = survived | {row["question"] for row in survival.failures(run, method)}
@@ -61,11 +80,14 @@ def _crossed_rows(scope: Scope, run: Run, method: str, needs: Test, note: str | 
     }
     for measure, test in tests.items():
         bases = weights(votes, test)
-        hits = [base * (item.question_id in survived) for item, base in zip(votes, bases, strict=True)]
-        yield Row.of(scope.studies[0].name, method, measure, weighted_share(hits, bases).with_note(note))
+        ids = (item.question_id for item in votes)
+        yield (
+            measure,
+            Tally({pk: base * (pk in survived) for pk, base in zip(ids, bases, strict=True)}, bases, note),
+        )
 
 
-def _check_rows(scope: Scope, run: Run, check: AnswerabilityCheck) -> Iterator[Row]:
+def _checked(scope: Scope, run: Run, check: AnswerabilityCheck) -> Iterator[tuple[str, Tally]]:
     """People and the model, on the same questions under the same seed."""
     study = scope.studies[0]
     # A question that was added to the study afterwards was shown as it is.
@@ -73,10 +95,11 @@ def _check_rows(scope: Scope, run: Run, check: AnswerabilityCheck) -> Iterator[R
     answers = run.predictions.filter(variant=check.method, seed=check.seed, question__items__study=study)
     solved = dict(answers.exclude(solved=None).values_list("question", "solved"))
     votes = [item for item in scope.votes if item.question_id in ablated and item.question_id in solved]
-    counts = {
-        "answerable": sum(weights(votes, _ticks(ANSWERABLE))),
-        "solved": sum(bool(solved[item.question_id]) for item in votes),
+    ids = [item.question_id for item in votes]
+    hits = {
+        "answerable": weights(votes, _ticks(ANSWERABLE)),
+        "solved": [float(bool(solved[pk])) for pk in ids],
     }
     note = "Drawn from the questions that survive." if check.survivors_only else None
-    for measure, count in counts.items():
-        yield Row.of(study.name, check.method, measure, intervals.wilson(count, len(votes)).with_note(note))
+    for measure, each in hits.items():
+        yield measure, Tally(dict(zip(ids, each, strict=True)), [1.0] * len(ids), note)

@@ -5,7 +5,7 @@ The question filter cannot list them: it goes by final labels, whereas reports w
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, starmap
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from analysis.reports import (
     readings,
     skills,
 )
+from analysis.reports.ablation_members import ablation_questions
 from analysis.reports.ballots import Ballots, Ratings
 from analysis.reports.ranges import Range
 from analysis.reports.rows import ALL, POPULATION
@@ -206,7 +207,7 @@ def _split(scope: Scope, group: str, key: str, measure: str) -> list[Member]:
         }
         return [Member(pk) for pk in sorted((levels | {"answer_in_similar_sentence": inside})[key])]
     if key == "chance":
-        with_options = run.questions.exclude(options=[]).iterator()
+        with_options = run.questions.exclude(options=[]).order_by("pk").iterator()
         guesses = (Member(one.pk, value=chance(one.record)) for one in with_options if one.pk in every)
         return sorted((one for one in guesses if one.value is not None), key=lambda one: one.value or 0)
     whole = {"k=full": every, "in_similar_sentence": inside, "outside_similar_sentence": every - inside}
@@ -216,6 +217,11 @@ def _split(scope: Scope, group: str, key: str, measure: str) -> list[Member]:
         "similar_sentence_alone": SIMILAR_SENTENCE
     }
     return _scored(among(outcomes_of(run, variants[key]), every), measure)
+
+
+def _ablation(scope: Scope, group: str, key: str, measure: str) -> list[Member]:
+    members = starmap(Member, ablation_questions(scope, group, key, measure))
+    return sorted((one for one in members if one.weight), key=lambda one: (one.value or 0, -one.weight))
 
 
 FINDERS: dict[str, Callable[[Scope, str, str, str], list[Member]]] = {
@@ -233,4 +239,5 @@ FINDERS: dict[str, Callable[[Scope, str, str, str], list[Member]]] = {
     "breakdown": _breakdown,
     "comparison": _comparison,
     "split": _split,
+    "ablation": _ablation,
 }

@@ -133,7 +133,12 @@ def _left_out(audit: Audit) -> dict[str, str]:
 
 def _examples(run: Run) -> list[dict[str, Any]]:
     return [
-        {"title": kind.title, "count": kind.count, "examples": [_shown(one) for one in kind.examples]}
+        {
+            "title": kind.title,
+            "count": kind.count,
+            "base": kind.base,
+            "examples": [_shown(one) for one in kind.examples],
+        }
         for kind in examples_of(run)
     ]
 

@@ -12,21 +12,25 @@ from analysis.reports import Report, Row, Scope
 from analysis.reports.ablation import UNFAMILIAR, ablation_report, dataset_notes, is_telling
 from analysis.reports.rows import ALL
 from annotate.studies.models import Study
+from frontend.charts import Link
 from frontend.charts.ablations import relative_scores
 from frontend.charts.tables import Cell, Table
 from frontend.charts.wording import Names, counted, interval
+from frontend.dashboards.assembly import drill
 from frontend.dashboards.board import Dashboard
 from mrckit.methods.ablations import ABLATIONS
 
 # The most telling ablation that is there leads: one that removes much, and that a person would notice.
 LEADING = ["content_words_only", "shuffle_sentence_words", "similar_sentences_only", "interrogatives_only"]
+NONE_SOLVED = "The model solved none of these questions as they stand, so none can still be solved."
 SKILL_NAMES = {"math": "arithmetic", "causal": "cause"}
 
 
 def ablation_dashboard(scope: Scope) -> Dashboard:
     """Unless the scope names studies, every study of the dataset is set beside the run."""
     run = scope.need_run()
-    report = ablation_report(replace(scope, studies=scope.studies or _studies(run)))
+    with_studies = replace(scope, studies=scope.studies or _studies(run))
+    report, link = ablation_report(with_studies), drill("ablation", with_studies)
     warnings = [*training_notes(run), *dataset_notes(run.dataset), UNFAMILIAR]
     board = Dashboard("Ablations", finding=_finding(report, run))
     board.warnings = [note for note in report.notes if note in warnings]
@@ -34,12 +38,14 @@ def ablation_dashboard(scope: Scope) -> Dashboard:
     if not any(row.key in ABLATIONS for row in report.rows):
         how = "Import some." if run.is_imported else "Run some, to see which skills its questions need."
         return Dashboard("Ablations", missing=[f"{run} has no answers under any ablation yet. {how}"])
+    if _solved_none(report):
+        board.missing.append(NONE_SOLVED)
     board.add(
         relative_scores({run.name: report}, lambda _, row: _survivors_url(scope, row)),
         _sentences(report, scope),
-        _scores(report, Names(scope)),
-        _crossed(report),
-        _checks(report),
+        _scores(report, Names(scope), drill("ablation", scope)),
+        _crossed(report, link),
+        _checks(report, link),
     )
     return board
 
@@ -60,9 +66,13 @@ def comparison_dashboard(runs: Sequence[Run]) -> Dashboard:
     board.warnings = [note for run in runs for note in training_notes(run)]
     board.warnings += [UNFAMILIAR] if any(note == UNFAMILIAR for _, note in notes) else []
     board.add(relative_scores(reports, lambda series, row: _survivors_url(scopes[series], row)))
+    links = {series: drill("ablation", scope) for series, scope in scopes.items()}
     for title, measure in (("Relative score", "relative"), ("Still solved", "still_solved")):
         lines = [
-            [Cell(ablation.name), *(Cell.of(report.find(key, measure)) for report in reports.values())]
+            [
+                Cell(ablation.name),
+                *(Cell.of(reports[name].find(key, measure), links[name]) for name in reports),
+            ]
             for key, ablation in ABLATIONS.items()
             if any(report.find(key, measure) for report in reports.values())
         ]
@@ -96,7 +106,17 @@ def _telling(report: Report, run: Run) -> dict[str, Row]:
 def _finding(report: Report, run: Run) -> str:
     rows = _telling(report, run)
     row = next((rows[key] for key in [*LEADING, *rows] if key in rows), None)
-    return _qualified(sentence(row), row) if row else ""
+    if row is None:
+        return ""
+    guess = report.find(ORIGINAL, "chance")
+    return _qualified(sentence(row), row) + (
+        f" A blind guess would solve {_percent(guess)}." if guess else ""
+    )
+
+
+def _solved_none(report: Report) -> bool:
+    originals = [report.find(ORIGINAL, measure) for measure in ("exact_match", "accuracy")]
+    return any(originals) and not any(row.value for row in originals if row)
 
 
 def _compared_finding(telling: Mapping[str, Mapping[str, Row]]) -> str:
@@ -133,28 +153,28 @@ def _sentences(report: Report, scope: Scope) -> Table:
     )
 
 
-def _scores(report: Report, names: Names) -> Table:
+def _scores(report: Report, names: Names, link: Link) -> Table:
     present = {row.measure for row in report.select(group=ALL)}
     titles = SCORES | {"relative": "Relative score", "relative_sd": "Its SD over seeds", "chance": "Chance"}
     measures = [measure for measure in titles if measure in present]
     lines = [
-        [Cell(names.key(key)), *(Cell.of(report.find(key, measure)) for measure in measures)]
+        [Cell(names.key(key)), *(Cell.of(report.find(key, measure), link) for measure in measures)]
         for key in [ORIGINAL, *ABLATIONS]
         if report.select(group=ALL, key=key)
     ]
     return Table("Scores", [Cell("Ablation"), *(Cell(titles[measure]) for measure in measures)], lines)
 
 
-def _pairs(report: Report, first: str, second: str) -> Iterator[tuple[Row, list[Cell]]]:
+def _pairs(report: Report, first: str, second: str, link: Link) -> Iterator[tuple[Row, list[Cell]]]:
     """For each study and ablation that has both measures, the cells that name the study and give them."""
     for row in report.select(measure=first):
         study = Cell(row.group, url=reverse("study", args=[row.group]))
-        yield row, [study, Cell.of(row), Cell.of(report.find(row.key, second, row.group))]
+        yield row, [study, Cell.of(row, link), Cell.of(report.find(row.key, second, row.group), link)]
 
 
-def _crossed(report: Report) -> Table:
+def _crossed(report: Report, link: Link) -> Table:
     lines = []
-    for row, cells in _pairs(report, "survives_with_skill", "survives_without_skill"):
+    for row, cells in _pairs(report, "survives_with_skill", "survives_without_skill", link):
         ablation = ABLATIONS[row.key]
         skill = SKILL_NAMES.get(ablation.labelled_skill, ablation.labelled_skill)
         lines.append([Cell(skill.capitalize(), detail=ablation.phrase), *cells])
@@ -166,8 +186,10 @@ def _crossed(report: Report) -> Table:
     return Table("Labels against survival", list(map(Cell, columns)), lines, caption)
 
 
-def _checks(report: Report) -> Table:
-    lines = [[Cell(ABLATIONS[row.key].name), *cells] for row, cells in _pairs(report, "answerable", "solved")]
+def _checks(report: Report, link: Link) -> Table:
+    lines = [
+        [Cell(ABLATIONS[row.key].name), *cells] for row, cells in _pairs(report, "answerable", "solved", link)
+    ]
     columns = ["Ablation", "Study", "Judged answerable", "Solved by the model"]
     caption = "On the same questions and the same ablated text."
     return Table("Can it still be answered?", list(map(Cell, columns)), lines, caption)

@@ -66,9 +66,12 @@ def when_parsed(board: Dashboard, scope: Scope, what: str) -> Iterator[None]:
 
 
 def tabled(scope: Scope, rows: Iterable[Row]) -> list[Row]:
-    """Without the subset's own group, which would repeat `all`."""
-    repeat = scope.group_names[1] if scope.subset else None
-    return [row for row in rows if row.group != repeat]
+    """Without the groups that would repeat `all`: the subset's own, and a study's only stratum."""
+    repeats = scope.group_names[1:2] if scope.subset else []
+    is_of_labels = len(scope.studies) == 1 and not scope.run
+    if is_of_labels and len(strata := {item.stratum for item in scope.votes}) == 1 and all(strata):
+        repeats += scope.group_names[-1:]
+    return [row for row in rows if row.group not in repeats]
 
 
 def with_published(scope: Scope, rows: Iterable[Row]) -> list[Row]:

@@ -2,7 +2,7 @@
 
 from analysis.models import SCORES
 from analysis.reports import Report, Row, Scope, build_report
-from analysis.reports.comparison import own_split_notes, runs_notes
+from analysis.reports.comparison import own_split_notes, paired, runs_notes
 from analysis.reports.rows import ALL
 from frontend.charts import Names, bars, spoken
 from frontend.charts.tables import pivot
@@ -92,8 +92,12 @@ def _finding(scope: Scope, report: Report, names: Names) -> str:
         number(report.select(group=ALL, measure=name)[0].value, name)
         for name in (measure, f"against_{measure}")
     )
+    common = len(paired(scope).ids)
+    which = f"{counted(common, 'question')} in common"
+    if gap.n < common:
+        which = f"the {gap.n:,} of {which} that are scored by {score_name(measure, names)}"
     finding = (
-        f"On {counted(gap.n, 'question')} in common, {scope.run} scores {own} {score_name(measure, names)} "
+        f"On {which}, {scope.run} scores {own} {score_name(measure, names)} "
         f"and {scope.against} {other}, a difference of {spoken(gap)}."
     )
     if gap.p is None:

@@ -40,9 +40,9 @@ def correlation_dashboard(scope: Scope) -> Dashboard:
         return board
     board.finding = _finding(report, names)
     strongest = max(pearsons, key=lambda row: abs(row.value or 0)).key
-    shown = [
-        row for row in report.select(measure="pearson") if row.group in (ALL, *assembly.study_groups(scope))
-    ]
+    # The pooled bars come last, so that each study has the same colour as in the scatter plots.
+    groups = dict.fromkeys([*assembly.study_groups(scope), ALL])
+    shown = [row for group in groups for row in report.select(group=group, measure="pearson")]
     board.add(
         bars("Pearson's r with the number of skills", shown, names, link=link),
         *(_scatter(scope, measure, names) for measure in dict.fromkeys([strongest, scope.measure])),
@@ -116,7 +116,7 @@ def _scatter(scope: Scope, measure: str, names: Names) -> Figure:
         else f"The {counted(n, 'question')}"
     )
     caption = (
-        f"{some}, each moved up or down a little so that none hides another. "
+        f"{some}, each moved up or down a little so that fewer hide each other. "
         "A line is a least-squares fit to all."
     )
     name = names.key(measure)

@@ -63,8 +63,9 @@ def _finding(report: Report, names: Names) -> str:
     )
     if cut := assembly.known(report.select(group=ALL, key="k=2")):
         best = max(reversed(cut), key=lambda row: row.n)
+        where = f" on the {best.n:,} that are scored so" if best.n < hard.n else ""
         finding += (
             " From a question's first two words alone, "
-            f"the model scores {spoken(best)} {score_name(best.measure, names)}."
+            f"the model scores {spoken(best)} {score_name(best.measure, names)}{where}."
         )
     return finding

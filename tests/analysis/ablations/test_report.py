@@ -9,9 +9,10 @@ from analysis.models import Run
 from analysis.reports import Scope
 from analysis.reports.ablation import NEEDS_TRAINING, UNFAMILIAR, ablation_report
 from analysis.reports.ablation_labels import AS_COMBINED, AS_RELATION
+from analysis.reports.members import questions_behind
 from annotate.corpus.models import Dataset
 from annotate.corpus.subsets import create_subset
-from frontend.dashboards.ablation import ablation_dashboard
+from frontend.dashboards.ablation import NONE_SOLVED, ablation_dashboard
 from tests import builders
 from tests.analysis.ablations.conftest import RIGHT, answers
 
@@ -49,6 +50,48 @@ def test_seeds_give_a_mean_and_a_spread(run):
     assert figure(report, SHUFFLE, "still_solved") == (2 / 5, 5)
     spread = [report.find(SHUFFLE, f"relative_{part}").value for part in ("min", "max", "sd")]
     assert spread == pytest.approx([0.2, 0.6, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("key", "measure", "expected"),
+    [
+        ("original", "f1", {"q6": (1, 0)} | dict.fromkeys(["q1", "q2", "q3", "q4", "q5"], (1, 1))),
+        (SHUFFLE, "still_solved", {"q1": (1, None), "q2": (2 / 3, None), "q3": (1 / 3, None)}),
+        (
+            SHUFFLE,
+            "exact_match",
+            {"q1": (1, 1), "q2": (1, 2 / 3), "q3": (1, 1 / 3)} | dict.fromkeys(["q4", "q5", "q6"], (1, 0)),
+        ),
+        ("drop_pronouns", "relative", dict.fromkeys(RIGHT, (1, None))),
+    ],
+)
+def test_a_figure_leads_to_its_questions(run, key, measure, expected):
+    keys = dict(run.dataset.questions.values_list("pk", "key"))
+    members = questions_behind("ablation", Scope(run=run), group="all", key=key, measure=measure)
+    assert {keys[one.question_id]: (one.weight, one.value) for one in members} == expected
+
+
+def test_every_cell_of_the_dashboard_opens(run, dataset, as_user, olga):
+    rows = [
+        {"question_id": key, "annotator": "ann", "skills": skill}
+        for key, skill in [("q1", "coreference"), ("q4", "coreference"), ("q2", "causal")]
+    ]
+    builders.make_labels(dataset, rows)
+    tables = {table.title: table for table in ablation_dashboard(Scope(run=run)).tables}
+    cells = [
+        cell for table in tables.values() for line in table.lines for cell in line if cell.row and cell.row.n
+    ]
+    pages = {(cell.row.key, cell.row.measure): as_user(olga).get(cell.url) for cell in cells}
+    assert {page.status_code for page in pages.values()} == {200}
+    listed = pages["drop_pronouns", "survives_with_skill"].context["lines"]
+    assert [line["entry"].question.key for line in listed] == ["q1"]
+
+
+def test_a_model_that_solves_nothing_is_given_as_the_reason_for_no_finding(dataset):
+    run = builders.make_run(dataset, answers())
+    builders.make_run(dataset, answers(), variant="drop_pronouns")
+    board = ablation_dashboard(Scope(run=run))
+    assert (board.finding, board.missing) == ("", [NONE_SOLVED])
 
 
 def test_a_subset_narrows_every_figure(run, dataset):

@@ -12,7 +12,7 @@ MEANS = {"mean", "mean_skills", "mean_sentences", "observed", "exact_match", "f1
 MEANS |= {"against_f1", "against_exact_match", "f1_difference", "exact_match_difference"}
 
 
-@pytest.mark.parametrize("kind", FINDERS)
+@pytest.mark.parametrize("kind", [kind for kind in FINDERS if kind != "ablation"])
 def test_every_figure_can_be_rebuilt_from_its_questions(kind, labelled, judged, runs):
     study = judged if kind in ("validity", "contrast") else labelled
     scope = Scope(study.dataset, [study], run=runs[0], against=runs[1])
