@@ -109,6 +109,7 @@ def questions(request: HttpRequest, kind: str) -> HttpResponse:
         "about": about,
         "page": page,
         "lines": lines,
+        "of_variants": kind in ("split", "ablation"),
         "column": column if members and members[0].value is not None else "",
         "weight": sum(member.weight for member in members),
         "has_parts": any(member.weight < 1 for member in members),
