@@ -25,8 +25,8 @@ Selection = tuple[int, tuple[Span, ...]]
 
 
 @lru_cache(maxsize=32)
-def _known(what: str, study_id: int, created_at: datetime) -> dict[Selection, Any]:
-    """Passages are never edited, so what this process has learnt of a selection stays true."""
+def _known(what: str, study_id: int, created_at: datetime) -> dict[Any, Any]:
+    """Passages are never edited, so what this process has learnt of one, or of a selection, stays true."""
     return {}
 
 
@@ -48,14 +48,29 @@ def sentences_of(study: Study, selections: set[Selection]) -> dict[Selection, fr
     """The numbers of the sentences that each selection touches. Raises WorkNeeded for unparsed passages."""
     known = _known("sentences", study.pk, study.created_at)
     new = selections.difference(known)
-    sentences: dict[int, list[Span]] = {}
-    if new:
-        require_parses(study.dataset, Question.objects.filter(items__study=study, items__version__gt=0))
-    for batch in slices(sorted({pk for pk, _ in new}), 900):
-        sentences.update(Parse.objects.filter(pk__in=batch).values_list("pk", "sentences"))
+    sentences = _parsed(study, {pk for pk, _ in new}, "sentences")
     for pk, spans in new:
         known[pk, spans] = _touched(sentences[pk], spans)
     return known
+
+
+def passage_words(study: Study, passage_ids: set[int]) -> dict[int, float | None]:
+    """The lengths of at least these passages. Raises WorkNeeded for unparsed ones."""
+    known = _known("words", study.pk, study.created_at)
+    known |= _parsed(study, passage_ids.difference(known), "words")
+    return known
+
+
+def _parsed(study: Study, passage_ids: set[int], column: str) -> dict[int, Any]:
+    current = Parse.objects.filter(method_version=readability.METHOD_VERSION)
+    found: dict[int, Any] = {}
+    for batch in slices(sorted(passage_ids), 900):
+        found.update(current.filter(pk__in=batch).values_list("pk", column))
+    if missing := passage_ids.difference(found):
+        require_parses(study.dataset, Question.objects.filter(items__study=study, items__version__gt=0))
+        for batch in slices(sorted(missing), 900):  # A worker has just parsed them.
+            found.update(current.filter(pk__in=batch).values_list("pk", column))
+    return found
 
 
 def _touched(sentences: list[Span], spans: Iterable[Span]) -> frozenset[int]:

@@ -28,6 +28,7 @@ class Ballots:
         self.sizes = np.array([len(given) for given in labels], dtype=int)
         self.question = np.repeat(np.arange(len(votes)), self.sizes)
         self.weight = 1 / self.sizes[self.question]
+        self._results: dict[Test, Floats] = {}
         numbers: dict[tuple, int] = {}
         said = map(attrgetter("skills", "validity", "several_sentences", "relation"), self.labels)
         self.kind = np.array([numbers.setdefault(kind, len(numbers)) for kind in said], dtype=int)
@@ -51,7 +52,9 @@ class Ballots:
 
     def marks(self, test: Test) -> Floats:
         """The test's result for each label."""
-        return np.array([test(kind) for kind in self.kinds], dtype=float)[self.kind]
+        if test not in self._results:
+            self._results[test] = np.array([test(kind) for kind in self.kinds], dtype=float)
+        return self._results[test][self.kind]
 
     def table(self, tests: Iterable[Test]) -> Floats:
         """A line for each label and a column for each test."""

@@ -45,7 +45,7 @@ def evidence_readings(scope: Scope, ballots: Ballots, among: Test = always) -> R
         [known.get(selection, UNMEASURED) for selection in selections(scope, ballots)], dtype=float
     )
     columns = dict(zip(MEASURES, table.reshape(-1, len(MEASURES)).T, strict=True))
-    columns["words"] = np.array([words.get(item.passage_id) for item in ballots.votes], dtype=float)[
+    columns["words"] = np.array([words.get(item.passage_id or 0) for item in ballots.votes], dtype=float)[
         ballots.question
     ]
     counted = ballots.marks(among) > 0
@@ -56,16 +56,14 @@ def evidence_readings(scope: Scope, ballots: Ballots, among: Test = always) -> R
 @once_per_scope
 def _measured_evidence(
     scope: Scope,
-) -> tuple[dict[evidence.Selection, tuple], dict[int | None, float | None]]:
+) -> tuple[dict[evidence.Selection, tuple], dict[int, float | None]]:
     known: dict[evidence.Selection, tuple] = {}
-    words: dict[int | None, float | None] = {}
+    words: dict[int, float | None] = {}
     wanted: set[evidence.Selection] = set()
     for study, votes in scope.votes_by_study.items():
         if not study.dataset.is_english:
             continue
-        questions = Question.objects.filter(items__study=study, items__version__gt=0)
-        require_parses(study.dataset, questions)
-        words |= Parse.objects.filter(pk__in=passages_of(questions)).values_list("pk", "words")
+        words |= evidence.passage_words(study, {item.passage_id for item in votes if item.passage_id})
         selected = {
             (item.passage_id, label.evidence)
             for item in votes

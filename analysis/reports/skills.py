@@ -1,5 +1,6 @@
 """How often each skill is needed, alone and with others, and how often each verdict is given."""
 
+from functools import lru_cache
 from itertools import combinations
 
 from analysis.reports.rows import ALL, Report, Row
@@ -88,7 +89,9 @@ def score_tests(scope: Scope) -> dict[str, Test]:
     return tests | count_tests(scope, among=is_sound) if scheme.multiple else tests
 
 
+@lru_cache(maxsize=1024)
 def needs(*skills: str) -> Test:
+    """The same test each time, so that ballots know when they have made it."""
     return lambda label: label.skills.issuperset(skills)
 
 

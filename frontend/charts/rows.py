@@ -1,6 +1,8 @@
 """Charts in which every mark is a row of a report."""
 
+import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 import altair as alt
@@ -63,40 +65,38 @@ def bars(
     data = _marks(rows, names, along, by, link)
     sizes = _label_bars(data)
     series, lines = distinct(data, "series"), distinct(data, "name")
-    base = source()
     # A lone series has no legend to name it.
     axis_title = ", ".join(filter(None, [series[0] if len(series) == 1 and by != "group" else "", sizes]))
-    axis = alt.Axis(
-        format="~%" if rows and is_percentage(rows[0].measure) else "~f",
-        tickCount=6,
-        title=axis_title or None,
-        titleAnchor="start",
-        titleFontSize=11,
-    )
-    cursor = "pointer" if link else "default"
+    number_format = "~%" if rows and is_percentage(rows[0].measure) else "~f"
+    spec = json.loads(_bar_spec(tuple(lines), tuple(series), number_format, has_links=bool(link)))
+    spec["layer"][0]["encoding"]["x"]["axis"]["title"] = axis_title or None
+    # Room for the labels, since a container's width does not grow to hold them.
+    spec["padding"] = {"left": 2, "top": 2, "bottom": 2, "right": 20 if sizes else 45}
+    return Figure(title, spec | {"datasets": {"marks": data}}, caption)
+
+
+@lru_cache(maxsize=256)
+def _bar_spec(lines: tuple[str, ...], series: tuple[str, ...], number_format: str, *, has_links: bool) -> str:
+    """All that stays the same from one view of a chart to the next. Altair is slow to build it."""
+    base, cursor = source(), "pointer" if has_links else "default"
+    axis = alt.Axis(format=number_format, tickCount=6, titleAnchor="start", titleFontSize=11)
     chart = alt.layer(
         base.mark_bar(cursor=cursor).encode(
-            x=alt.X("value:Q", axis=axis, stack=None), color=series_colour(series)
+            x=alt.X("value:Q", axis=axis, stack=None), color=series_colour(list(series))
         ),
         base.mark_rule(cursor=cursor).encode(x="low:Q", x2="high:Q"),
         base.mark_text(align="left", dx=6, fontSize=11, cursor=cursor).encode(x="end:Q", text="label:N"),
-    )
-    # Given once, to the whole: Altair copies a layer's encoding at every step.
-    chart = chart.encode(
+    ).encode(
         y=alt.Y(
             "name:N",
-            scale=alt.Scale(domain=lines, paddingInner=0.28, paddingOuter=0.15),
+            scale=alt.Scale(domain=list(lines), paddingInner=0.28, paddingOuter=0.15),
             axis=alt.Axis(title=None, ticks=False, domain=False, labelPadding=8),
         ),
-        yOffset=alt.YOffset("series:N", scale=alt.Scale(domain=series, paddingInner=0.1)),
+        yOffset=alt.YOffset("series:N", scale=alt.Scale(domain=list(series), paddingInner=0.1)),
         tooltip=TOOLTIP,
     )
     height = len(lines) * (17 * len(series) + 9)
-    # Room for the labels, since a container's width does not grow to hold them.
-    padding = {"left": 2, "top": 2, "bottom": 2, "right": 20 if sizes else 45}
-    return Figure.of(
-        title, chart.properties(width="container", height=height, padding=padding), data, caption
-    )
+    return json.dumps(chart.properties(width="container", height=height).to_dict(validate=False))
 
 
 def _label_bars(data: list[Datum]) -> str:
