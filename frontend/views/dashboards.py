@@ -67,7 +67,6 @@ def dashboard(request: HttpRequest, kind: str) -> HttpResponse:
         scheduling.start(plan, owner=user)
     context = _frame(scope) | {
         "title": board.title,
-        "under_run": about.needs == ("run",) and scope.run,
         "chosen": _chosen(scope),
         "board": board,
         "error": error,
@@ -81,6 +80,8 @@ def dashboard(request: HttpRequest, kind: str) -> HttpResponse:
             for file_format in ("CSV", "LaTeX", "JSON")
         ],
     }
+    if about.needs == ("run",) and scope.run:  # However many studies stand beside it.
+        context |= {"under_run": True, "run": scope.run, "dataset": scope.run.dataset}
     return render(request, "frontend/reports/dashboard.html", context, status=400 if error else 200)
 
 

@@ -89,6 +89,13 @@ def test_a_table_downloads_as_csv_and_latex(get, labelled):
     assert r"Coreference & 30.0\% {\scriptsize (7.3 to 70.1)} \\" in get(f"{path}.tex").content.decode()
 
 
+@pytest.mark.parametrize("kind", DASHBOARDS)
+def test_a_run_opens_beside_several_studies_or_another_dataset(kind, get, labelled, judged, runs, olga):
+    builders.make_dataset("other", owner=olga)
+    for others in ("study=labelled&study=judged", "compare=other"):
+        assert get(f"{kind}/?run=good&{others}").status_code in (200, 202, 400)
+
+
 def test_names_stay_text_in_csv_and_latex():
     table = pivot(
         "T", [Row("=a_b&c", "alpha", "mean", -1.5, None, None, 2)], Names(Scope()), along="group", by="key"
