@@ -62,15 +62,17 @@ def passage_words(study: Study, passage_ids: set[int]) -> dict[int, float | None
 
 
 def _parsed(study: Study, passage_ids: set[int], column: str) -> dict[int, Any]:
-    current = Parse.objects.filter(method_version=readability.METHOD_VERSION)
-    found: dict[int, Any] = {}
-    for batch in slices(sorted(passage_ids), 900):
-        found.update(current.filter(pk__in=batch).values_list("pk", column))
+    found = _stored(passage_ids, column)
     if missing := passage_ids.difference(found):
         require_parses(study.dataset, Question.objects.filter(items__study=study, items__version__gt=0))
-        for batch in slices(sorted(missing), 900):  # A worker has just parsed them.
-            found.update(current.filter(pk__in=batch).values_list("pk", column))
+        found |= _stored(missing, column)  # A worker has just parsed them.
     return found
+
+
+def _stored(passage_ids: set[int], column: str) -> dict[int, Any]:
+    current = Parse.objects.filter(method_version=readability.METHOD_VERSION).values_list("pk", column)
+    batches = slices(sorted(passage_ids), 900)
+    return {pk: value for batch in batches for pk, value in current.filter(pk__in=batch)}
 
 
 def _touched(sentences: list[Span], spans: Iterable[Span]) -> frozenset[int]:

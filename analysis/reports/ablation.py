@@ -13,7 +13,7 @@ from analysis.reports.rows import Report, Row
 from analysis.reports.scope import Scope
 from analysis.reports.scores import score_rows
 from analysis.runs.notes import own_split_note, run_notes
-from analysis.runs.outcomes import Outcome, outcomes_of
+from analysis.runs.outcomes import Outcome
 from annotate.corpus.models import Dataset
 from mrckit.methods import intervals
 from mrckit.methods.ablations import ABLATIONS
@@ -41,8 +41,8 @@ _REACH_THE_QUESTION = {
 def ablation_report(scope: Scope) -> Report:
     """A study adds rows of its own, which cross its labels with survival. It does not narrow the others."""
     run = scope.need_run()
-    plain = replace(scope, studies=[])
-    originals = plain.within_subset(outcomes_of(run))
+    plain = scope.without_studies()
+    originals = plain.outcomes
     seeds = seeds_by_method(run)
     training = training_of(run)
     trained_on = training.ablation if training else ""

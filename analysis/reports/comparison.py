@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.reports.memory import current_table
 from analysis.reports.rows import ALL, Report, Row, with_holm
 from analysis.reports.scope import Scope, once_per_scope
 from analysis.reports.scores import skill_weights
@@ -93,8 +92,8 @@ def runs_notes(scope: Scope) -> list[str]:
 @once_per_scope
 def paired(scope: Scope) -> Paired:
     others = _others(scope)
-    own = scope.table.take(np.isin(scope.table.ids, others.ids))
-    others = others.take(np.isin(others.ids, own.ids))
+    own = scope.table.among(others.ids)
+    others = others.among(own.ids)
     scores = {measure: np.array([own.scores[measure], others.scores[measure]]) for measure in own.measures}
     groups = {ALL: np.ones(len(own), dtype=bool)}
     groups |= {group: own.is_among(ids) for group, ids in scope.group_ids.items()}
@@ -108,8 +107,7 @@ def _others(scope: Scope) -> OutcomeTable:
     scope.need_run()
     if scope.against is None:
         raise UserError("This report needs a second run. Name one with “against”.")
-    table = current_table(scope.against)
-    return table if scope.subset_ids is None else table.among(scope.subset_ids)
+    return scope.table_of(scope.against)
 
 
 def _score_rows(group: str, measure: str, scores: Floats, clusters: Integers) -> Iterator[Row]:

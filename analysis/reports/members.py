@@ -25,12 +25,12 @@ from analysis.reports.ballots import Ballots, Ratings
 from analysis.reports.ranges import Range
 from analysis.reports.rows import ALL, POPULATION
 from analysis.reports.scope import Scope
+from analysis.reports.split import guess_rates
 from analysis.reports.weighing import skill_count
 from analysis.runs.outcomes import Outcome, among, outcomes_of
 from analysis.runs.variants import FIRST_WORDS, SIMILAR_SENTENCE
 from mrckit.errors import UserError
 from mrckit.methods.bootstrap import Floats, Integers
-from mrckit.methods.scoring import chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,9 +207,8 @@ def _split(scope: Scope, group: str, key: str, measure: str) -> list[Member]:
         }
         return [Member(pk) for pk in sorted((levels | {"answer_in_similar_sentence": inside})[key])]
     if key == "chance":
-        with_options = run.questions.exclude(options=[]).order_by("pk").iterator()
-        guesses = (Member(one.pk, value=chance(one.record)) for one in with_options if one.pk in every)
-        return sorted((one for one in guesses if one.value is not None), key=lambda one: one.value or 0)
+        guesses = sorted((rate, pk) for pk, (rate, _) in guess_rates(run).items() if pk in every)
+        return [Member(pk, value=rate) for rate, pk in guesses]
     whole = {"k=full": every, "in_similar_sentence": inside, "outside_similar_sentence": every - inside}
     if key in whole:
         return _scored(among(scope.outcomes, whole[key]), measure)

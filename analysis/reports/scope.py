@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from analysis.access import get_run
 from analysis.models import Difficulty, Run
 from analysis.reports.ballots import Ballots
-from analysis.reports.memory import current_outcomes, current_table, current_votes
+from analysis.reports.memory import current_table, current_votes
 from analysis.reports.rows import ALL, POPULATION
 from analysis.reports.study_notes import caveats_of, remarks_on
 from analysis.runs.outcomes import Outcome, OutcomeTable
@@ -152,12 +152,15 @@ class Scope:
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
-        return self.within_subset(current_outcomes(self.need_run()))
+        return list(self.table)
 
     @cached_property
     def table(self) -> OutcomeTable:
         """`outcomes`, as columns."""
-        table = current_table(self.need_run())
+        return self.table_of(self.need_run())
+
+    def table_of(self, run: Run) -> OutcomeTable:
+        table = current_table(run)
         return table if self.subset_ids is None else table.among(self.subset_ids)
 
     def without_studies(self) -> "Scope":

@@ -38,7 +38,7 @@ def split_report(scope: Scope) -> Report:
     split = [one for one in every if one.level in LEVELS]
     ids = {one.question_id for one in split}
     outcomes = {key: outcome_table(run, variant).among(ids) for key, variant in _VARIANTS.items()}
-    chances = _chances(run)
+    chances = guess_rates(run)
 
     report = Report("split")
     for group, members in scope.groups(split).items():
@@ -89,7 +89,7 @@ def _split_notes(run: Run, outcomes: dict[str, OutcomeTable], *, left_out: int) 
     return notes
 
 
-def _chances(run: Run) -> dict[int, tuple[float, int]]:
+def guess_rates(run: Run) -> dict[int, tuple[float, int]]:
     """Each question's rate, with its cluster."""
     return {
         question.pk: (rate, question.passage_id or -question.pk)
